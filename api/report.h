@@ -1,0 +1,45 @@
+// What a job did. Its JSON is `OUT.report.json`.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace dexmill::api {
+
+struct BeforeAfter {
+  uint64_t before = 0;
+  uint64_t after = 0;
+};
+
+struct PassedThrough {
+  std::string method;
+  std::string reason;
+  bool input_fault = false;  // Otherwise the fault is ours.
+};
+
+struct Report {
+  std::string input_kind;  // apk, aab, zip or dex.
+  uint32_t min_sdk = 0;
+  struct {
+    uint64_t total = 0;           // With code.
+    uint64_t optimized = 0;       // Went through SSA and the pipeline.
+    uint64_t rewritten = 0;       // Of those, the ones whose instructions were replaced.
+    uint64_t left_alone = 0;      // By choice.
+    uint64_t passed_through = 0;  // Failures.
+  } methods;
+  struct {
+    uint64_t hits = 0;
+    uint64_t misses = 0;
+  } cache;
+  BeforeAfter dex_bytes;
+  BeforeAfter package_bytes;
+  std::map<std::string, std::map<std::string, int64_t>> passes;
+  std::vector<std::pair<std::string, double>> phase_seconds;  // In order.
+  std::vector<PassedThrough> passed_through;
+  std::vector<std::string> warnings;
+};
+
+}  // namespace dexmill::api

@@ -1,0 +1,1 @@
+dexmill_layer(formats USES support)

@@ -1,0 +1,50 @@
+// A method's body, in a form that does not depend on the DEX file it will be written to.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "formats/dex/opcode.h"
+#include "formats/dex/symbols.h"
+#include "support/bytes.h"
+
+namespace dexmill::dex {
+
+// From one input file's indices to the job's ids, per kind of table.
+using IndexMap = std::array<std::span<const uint32_t>, kRefKinds>;
+
+struct Catch {
+  TypeId type;  // "None" catches everything, and comes last.
+  uint32_t address = 0;
+};
+
+struct Try {
+  uint32_t start = 0;
+  uint32_t end = 0;
+  std::span<const Catch> catches;
+};
+
+// Every view points into the input or into an arena that the job owns.
+struct Code {
+  uint16_t registers = 0;
+  uint16_t ins = 0;
+  uint16_t outs = 0;
+  // Other methods of the input use the same debug item, so replacing it frees nothing.
+  bool debug_shared = false;
+  // The debug item names parameters, locals or files.
+  bool debug_has_names = false;
+  std::span<const uint16_t> units;
+  std::span<const Try> tries;  // Sorted and disjoint.
+  Bytes debug;                 // A whole debug_info_item, or empty.
+  // Indices in `units` and `debug` are those of an input file if `file` is set. In code that we
+  // made they are positions in `refs`, which holds ids of any kind.
+  const IndexMap* file = nullptr;
+  std::span<const uint32_t> refs;
+
+  uint32_t resolve(RefKind kind, uint32_t index) const {
+    return file != nullptr ? (*file)[size_t(kind)][index] : refs[index];
+  }
+};
+
+}  // namespace dexmill::dex

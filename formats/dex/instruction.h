@@ -1,0 +1,49 @@
+// Dalvik instructions, decoded.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "formats/dex/code.h"
+
+namespace dexmill::dex {
+
+struct Instruction {
+  Opcode opcode = Opcode::kNop;
+  // Register operands in the specification's order (A, B, C), or the argument words of a call.
+  // A /range call has its first register in regs[0].
+  uint8_t reg_count = 0;
+  std::array<uint16_t, 5> regs{};
+  uint32_t ref = 0;     // The job's id, of the opcode's RefKind.
+  ProtoId proto;        // Of invoke-polymorphic.
+  uint32_t target = 0;  // The address of a branch's target or of a payload.
+  int64_t literal = 0;  // Sign-extended, and shifted into place for the /high16 forms.
+};
+
+// The reader has checked, for all code, that instructions and payloads lie within `units`, that
+// opcodes exist, that indices are in range and that payload addresses lead to a payload of the
+// right kind. It has not checked registers, branch targets or types.
+
+// The length of the instruction or payload at `pc`, in code units.
+uint32_t length_at(std::span<const uint16_t> units, uint32_t pc);
+// A payload decodes as a nop.
+inline bool is_payload(uint16_t unit) { return unit == 0x100 || unit == 0x200 || unit == 0x300; }
+Instruction decode(const Code& code, uint32_t pc);
+
+class SwitchPayload {
+ public:
+  SwitchPayload(const Code& code, uint32_t switch_pc, const Instruction& instruction);
+  uint32_t size() const;
+  int32_t key(uint32_t index) const;
+  uint32_t target(uint32_t index) const;  // An address.
+
+ private:
+  const uint16_t* units_;
+  uint32_t switch_pc_;
+};
+
+// The whole payload of a fill-array-data, from its first unit.
+std::span<const uint16_t> array_payload(const Code& code, const Instruction& instruction);
+
+}  // namespace dexmill::dex

@@ -1,0 +1,29 @@
+// The line tables inside debug items.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "formats/dex/code.h"
+
+namespace dexmill::dex {
+
+inline constexpr uint32_t kNoLine = UINT32_MAX;
+
+// An instruction's line is that of the entry that ART would pick: see `decode_lines`.
+struct LineEntry {
+  uint32_t pc = 0;
+  uint32_t line = 0;
+};
+
+// Replaces `lines` with entries of strictly rising pc such that the line that ART reports for an
+// address is that of the last entry at or before it, and none before the first entry. Stops at the
+// end of the code, since an item that R8 shares can be far longer. Returns false if the item
+// switches to another source file, which lines alone cannot express.
+bool decode_lines(const Code& code, std::vector<LineEntry>& lines);
+
+// Replaces `item` with the shortest debug item that has these lines and no names.
+void encode_lines(std::span<const LineEntry> lines, uint32_t parameter_count, Buffer& item);
+
+}  // namespace dexmill::dex

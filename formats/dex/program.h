@@ -1,0 +1,85 @@
+// The classes of a job's DEX files, as plain data that points into the input.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "formats/dex/code.h"
+#include "formats/dex/symbols.h"
+
+namespace dexmill::dex {
+
+enum AccessFlag : uint32_t {
+  kAccPublic = 0x1,
+  kAccPrivate = 0x2,
+  kAccProtected = 0x4,
+  kAccStatic = 0x8,
+  kAccFinal = 0x10,
+  kAccSynchronized = 0x20,
+  kAccVolatile = 0x40,
+  kAccNative = 0x100,
+  kAccInterface = 0x200,
+  kAccAbstract = 0x400,
+  kAccSynthetic = 0x1000,
+  kAccAnnotation = 0x2000,
+  kAccEnum = 0x4000,
+  kAccConstructor = 0x10000,
+  kAccDeclaredSynchronized = 0x20000,
+};
+
+// Checked bytes of an input file, whose indices `file` resolves.
+struct Encoded {
+  Bytes bytes;
+  const IndexMap* file = nullptr;
+};
+
+struct Annotation {
+  TypeId type;
+  uint8_t visibility = 0;
+  Encoded body;  // An encoded_annotation.
+};
+using AnnotationSet = std::span<const Annotation* const>;
+
+struct Field {
+  FieldId id;
+  uint32_t flags = 0;
+  Encoded initial_value;  // An encoded_value; empty where the input gave none.
+  AnnotationSet annotations;
+};
+
+struct Method {
+  MethodId id;
+  uint32_t flags = 0;
+  const Code* code = nullptr;
+  AnnotationSet annotations;
+  std::span<const AnnotationSet> parameter_annotations;
+};
+
+struct Class {
+  TypeId type;
+  TypeId superclass;
+  StringId source_file;
+  uint32_t flags = 0;
+  std::span<const TypeId> interfaces;
+  AnnotationSet annotations;
+  std::span<Field> fields;    // Static ones first.
+  std::span<Method> methods;  // Direct ones first.
+};
+
+struct DexFile {
+  std::string name;     // As the caller of the reader gave it.
+  uint32_t module = 0;  // Of a bundle. The base, and every file of an APK, is 0.
+  uint32_t version = 35;
+  std::vector<Class> classes;  // In the order of the class definitions.
+  const IndexMap* indices = nullptr;
+  std::vector<StringId> markers;  // The `~~D8{...}` strings, which nothing refers to.
+};
+
+struct Program {
+  Symbols symbols;
+  std::vector<DexFile> files;  // In the order in which the runtime searches them.
+};
+
+}  // namespace dexmill::dex

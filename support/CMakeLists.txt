@@ -1,0 +1,2 @@
+dexmill_layer(support)
+target_link_libraries(dexmill_support PUBLIC fmt::fmt)

@@ -1,0 +1,1 @@
+dexmill_test(support USES dexmill_support)
