@@ -23,7 +23,12 @@ struct LineEntry {
 // switches to another source file, which lines alone cannot express.
 bool decode_lines(const Code& code, std::vector<LineEntry>& lines);
 
-// Replaces `item` with the shortest debug item that has these lines and no names.
+// Replaces `item` with the shortest debug item that has these lines and no names. Only the
+// first entries may have kNoLine.
 void encode_lines(std::span<const LineEntry> lines, uint32_t parameter_count, Buffer& item);
+
+// Replaces `item` with the debug item `original` with `delta` added to every line, modulo 2^32.
+// Only its first number changes.
+void shift_lines(Bytes original, uint32_t delta, Buffer& item);
 
 }  // namespace dexmill::dex

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "formats/dex/code.h"
 #include "formats/dex/symbols.h"
+#include "support/arena.h"
 
 namespace dexmill::dex {
 
@@ -71,7 +73,9 @@ struct Class {
 struct DexFile {
   std::string name;     // As the caller of the reader gave it.
   uint32_t module = 0;  // Of a bundle. The base, and every file of an APK, is 0.
+  uint32_t input = 0;   // Its position among the reader's inputs. A container's files share one.
   uint32_t version = 35;
+  uint32_t checksum = 0;       // The input header's Adler-32.
   std::vector<Class> classes;  // In the order of the class definitions.
   const IndexMap* indices = nullptr;
   std::vector<StringId> markers;  // The `~~D8{...}` strings, which nothing refers to.
@@ -79,7 +83,8 @@ struct DexFile {
 
 struct Program {
   Symbols symbols;
-  std::vector<DexFile> files;  // In the order in which the runtime searches them.
+  std::vector<DexFile> files;                  // In the order in which the runtime searches them.
+  std::vector<std::unique_ptr<Arena>> arenas;  // What the views above point to, beside the input.
 };
 
 }  // namespace dexmill::dex

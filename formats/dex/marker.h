@@ -1,0 +1,26 @@
+// The strings in which D8, R8 and L8 say how they made a file: `~~R8{"min-api":24,...}`.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/dex/program.h"
+
+namespace dexmill::dex {
+
+struct Marker {
+  std::string tool;              // "D8", "R8" or "L8".
+  uint32_t min_api = 0;          // 0 if the marker does not say.
+  std::string pg_map_id;         // Empty if the marker does not say.
+  std::string compilation_mode;  // "debug", "release" or empty.
+};
+
+std::optional<Marker> parse_marker(std::string_view text);
+
+// Those of all files, in order.
+std::vector<Marker> markers_of(const Program& program);
+
+}  // namespace dexmill::dex
