@@ -1,0 +1,1 @@
+dexmill_layer(ir USES formats)

@@ -1,0 +1,1 @@
+#include "ir/type_oracle.h"

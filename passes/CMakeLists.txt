@@ -1,0 +1,1 @@
+dexmill_layer(passes USES ir)
