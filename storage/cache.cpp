@@ -1,0 +1,174 @@
+#include "storage/cache.h"
+
+#include <fcntl.h>
+#include <rocksdb/cache.h>
+#include <rocksdb/db.h>
+#include <rocksdb/filter_policy.h>
+#include <rocksdb/table.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+
+namespace dexmill::storage {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The name carries the version of the layout. The database has a subfolder to itself, so that
+// starting again never deletes a file of the user's.
+constexpr char kDatabaseFolder[] = "dexmill-cache-1";
+constexpr char kLockFile[] = "dexmill-cache-1.lock";
+
+class SilentLogger final : public rocksdb::Logger {
+ public:
+  SilentLogger() : Logger(rocksdb::InfoLogLevel::HEADER_LEVEL) {}
+  using Logger::Logv;
+  void Logv(const char*, va_list) override {}
+  void LogHeader(const char*, va_list) override {}
+};
+
+rocksdb::DBOptions database_options() {
+  rocksdb::DBOptions options;
+  options.create_if_missing = true;
+  options.create_missing_column_families = true;
+  options.info_log = std::make_shared<SilentLogger>();
+  // Opening and closing count: a whole job takes a fraction of a second.
+  options.max_open_files = 256;
+  options.max_file_opening_threads = 1;
+  options.skip_stats_update_on_db_open = true;
+  options.stats_dump_period_sec = 0;
+  options.stats_persist_period_sec = 0;
+  options.allow_fallocate = false;
+  return options;
+}
+
+rocksdb::ColumnFamilyOptions column_options(uint64_t max_bytes) {
+  rocksdb::BlockBasedTableOptions table;
+  table.no_block_cache = true;  // A job reads each value once, and the kernel caches the files.
+  table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
+  table.checksum = rocksdb::kXXH3;
+
+  rocksdb::ColumnFamilyOptions options;
+  options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
+  options.compression = rocksdb::kNoCompression;
+  options.write_buffer_size = std::min<uint64_t>(max_bytes / 4, uint64_t{32} << 20);
+  // Whole files are dropped, oldest first, so that no value is ever written twice to evict another.
+  options.compaction_style = rocksdb::kCompactionStyleFIFO;
+  options.compaction_options_fifo.max_table_files_size = max_bytes;
+  options.compaction_options_fifo.allow_compaction = true;
+  options.level0_file_num_compaction_trigger = 16;
+  options.ttl = 0;
+  return options;
+}
+
+// The default column family, which RocksDB insists on, and then one for each CacheColumn.
+std::vector<rocksdb::ColumnFamilyDescriptor> columns(uint64_t max_bytes) {
+  return {{rocksdb::kDefaultColumnFamilyName, column_options(max_bytes)},
+          {"summaries", column_options(max_bytes / 4)},
+          {"code", column_options(max_bytes - max_bytes / 4)}};
+}
+
+rocksdb::Slice as_slice(const CacheKey& key) {
+  return {reinterpret_cast<const char*>(key.data()), key.size()};
+}
+
+}  // namespace
+
+struct Cache::State {
+  int lock = -1;
+  rocksdb::DB* database = nullptr;  // If null, everything is a miss.
+  std::vector<rocksdb::ColumnFamilyHandle*> handles;
+  std::string read_only_reason;
+
+  ~State() {
+    for (rocksdb::ColumnFamilyHandle* handle : handles) delete handle;
+    delete database;
+    if (lock >= 0) close(lock);
+  }
+
+  rocksdb::ColumnFamilyHandle* handle(CacheColumn column) const {
+    return handles[size_t(column) + 1];
+  }
+
+  void open_to_read(const fs::path& path, uint64_t max_bytes) {
+    rocksdb::DB::OpenForReadOnly(database_options(), path, columns(max_bytes), &handles, &database)
+        .PermitUncheckedError();
+  }
+
+  rocksdb::Status open_to_write(const fs::path& path, uint64_t max_bytes) {
+    return rocksdb::DB::Open(database_options(), path, columns(max_bytes), &handles, &database);
+  }
+};
+
+Result<std::unique_ptr<Cache>> Cache::open(const fs::path& folder, uint64_t max_bytes) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) {
+    return Error::bad_input("cannot make the cache folder {}: {}", folder.string(),
+                            error.message());
+  }
+  const fs::path path = folder / kDatabaseFolder;
+  auto state = std::make_unique<State>();
+
+  // With a lock of our own, a failure to open can only mean damage, never another writer.
+  state->lock = ::open((folder / kLockFile).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+  if (state->lock < 0 || flock(state->lock, LOCK_EX | LOCK_NB) != 0) {
+    state->read_only_reason = errno == EWOULDBLOCK ? "another process is using it"
+                                                   : std::system_category().message(errno);
+    state->open_to_read(path, max_bytes);
+  } else if (!state->open_to_write(path, max_bytes).ok()) {
+    fs::remove_all(path, error);
+    const rocksdb::Status status = state->open_to_write(path, max_bytes);
+    if (!status.ok()) state->read_only_reason = status.ToString();
+  }
+  if (!state->read_only_reason.empty()) {
+    state->read_only_reason =
+        fmt::format("nothing is added to the cache: {}", state->read_only_reason);
+  }
+  return std::unique_ptr<Cache>(new Cache(std::move(state)));
+}
+
+Cache::Cache(std::unique_ptr<State> state) : state_(std::move(state)) {}
+Cache::~Cache() = default;
+
+std::vector<std::string> Cache::get(CacheColumn column, std::span<const CacheKey> keys) const {
+  std::vector<std::string> values(keys.size());
+  if (state_->database == nullptr || keys.empty()) return values;
+
+  std::vector<rocksdb::Slice> slices;
+  slices.reserve(keys.size());
+  for (const CacheKey& key : keys) slices.push_back(as_slice(key));
+  std::vector<rocksdb::PinnableSlice> found(keys.size());
+  std::vector<rocksdb::Status> statuses(keys.size());
+  state_->database->MultiGet({}, state_->handle(column), keys.size(), slices.data(), found.data(),
+                             statuses.data());
+  for (size_t index = 0; index < keys.size(); ++index) {
+    if (statuses[index].ok()) values[index] = found[index].ToString();
+  }
+  return values;
+}
+
+void Cache::put(CacheColumn column, std::span<const CacheEntry> entries) {
+  if (!state_->read_only_reason.empty() || entries.empty()) return;
+  rocksdb::WriteBatch batch;
+  for (const CacheEntry& entry : entries) {
+    batch.Put(state_->handle(column), as_slice(entry.key), entry.value).PermitUncheckedError();
+  }
+  rocksdb::WriteOptions options;
+  options.disableWAL = true;
+  state_->database->Write(options, &batch).PermitUncheckedError();
+}
+
+void Cache::save() {
+  if (!state_->read_only_reason.empty()) return;
+  rocksdb::FlushOptions options;
+  options.wait = false;
+  options.allow_write_stall = true;
+  state_->database->Flush(options, state_->handles).PermitUncheckedError();
+}
+
+const std::string& Cache::read_only_reason() const { return state_->read_only_reason; }
+
+}  // namespace dexmill::storage
