@@ -1,7 +1,6 @@
 // A method's body, in a form that does not depend on the DEX file it will be written to.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <span>
 
@@ -11,12 +10,11 @@
 
 namespace dexmill::dex {
 
-// From one input file's indices to the job's ids, per kind of table.
-using IndexMap = std::array<std::span<const uint32_t>, kRefKinds>;
-
 struct Catch {
   TypeId type;  // "None" catches everything, and comes last.
   uint32_t address = 0;
+
+  friend auto operator<=>(const Catch&, const Catch&) = default;
 };
 
 struct Try {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "formats/dex/code.h"
 
@@ -25,11 +26,31 @@ struct Instruction {
 // opcodes exist, that indices are in range and that payload addresses lead to a payload of the
 // right kind. It has not checked registers, branch targets or types.
 
-// The length of the instruction or payload at `pc`, in code units.
-uint32_t length_at(std::span<const uint16_t> units, uint32_t pc);
+inline constexpr uint16_t kPackedSwitchPayload = 0x100;
+inline constexpr uint16_t kSparseSwitchPayload = 0x200;
+inline constexpr uint16_t kArrayPayload = 0x300;
+
 // A payload decodes as a nop.
-inline bool is_payload(uint16_t unit) { return unit == 0x100 || unit == 0x200 || unit == 0x300; }
+inline bool is_payload(uint16_t unit) {
+  return uint8_t(unit) == 0 && unit >= kPackedSwitchPayload && unit <= kArrayPayload;
+}
+// In code units. Reads two units of a switch's payload and four of an array's.
+uint64_t payload_length(const uint16_t* payload);
+
+inline uint32_t load32(const uint16_t* units) { return units[0] | uint32_t{units[1]} << 16; }
+
+// The length of the instruction or payload at `pc`, in code units.
+inline uint32_t length_at(std::span<const uint16_t> units, uint32_t pc) {
+  if (is_payload(units[pc])) [[unlikely]]
+    return uint32_t(payload_length(&units[pc]));
+  return kOpcodes[uint8_t(units[pc])].units;
+}
 Instruction decode(const Code& code, uint32_t pc);
+
+// Appends the instruction to `units` and its ids to `refs`, with a branch or payload offset of 0.
+// Returns false if a register or literal does not fit the opcode's format.
+bool encode(const Instruction& instruction, std::vector<uint16_t>& units,
+            std::vector<uint32_t>& refs);
 
 class SwitchPayload {
  public:

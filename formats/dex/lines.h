@@ -24,11 +24,14 @@ struct LineEntry {
 bool decode_lines(const Code& code, std::vector<LineEntry>& lines);
 
 // Replaces `item` with the shortest debug item that has these lines and no names. Only the
-// first entries may have kNoLine.
+// first entries may have kNoLine. The item's first number is always the first line, so that
+// encoding and `shift_lines` commute.
 void encode_lines(std::span<const LineEntry> lines, uint32_t parameter_count, Buffer& item);
 
 // Replaces `item` with the debug item `original` with `delta` added to every line, modulo 2^32.
 // Only its first number changes.
 void shift_lines(Bytes original, uint32_t delta, Buffer& item);
+// The line that an item starts counting from; 0 for an empty one.
+uint32_t first_line(Bytes item);
 
 }  // namespace dexmill::dex

@@ -18,6 +18,10 @@ struct Marker {
   std::string compilation_mode;  // "debug", "release" or empty.
 };
 
+inline bool has_marker_prefix(std::string_view text) {
+  return text.starts_with("~~D8{") || text.starts_with("~~R8{") || text.starts_with("~~L8{");
+}
+
 std::optional<Marker> parse_marker(std::string_view text);
 
 // Those of all files, in order.

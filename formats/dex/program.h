@@ -31,12 +31,6 @@ enum AccessFlag : uint32_t {
   kAccDeclaredSynchronized = 0x20000,
 };
 
-// Checked bytes of an input file, whose indices `file` resolves.
-struct Encoded {
-  Bytes bytes;
-  const IndexMap* file = nullptr;
-};
-
 struct Annotation {
   TypeId type;
   uint8_t visibility = 0;

@@ -1,12 +1,15 @@
 // The names that a job's DEX files use, interned once for all files and modules.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 
+#include "formats/dex/opcode.h"
+#include "support/bytes.h"
 #include "support/id.h"
 
 namespace dexmill::dex {
@@ -19,6 +22,15 @@ using MethodId = Id<struct MethodTag>;
 using MethodHandleId = Id<struct MethodHandleTag>;
 using CallSiteId = Id<struct CallSiteTag>;
 
+// From one input file's indices to the job's ids, per kind of table.
+using IndexMap = std::array<std::span<const uint32_t>, kRefKinds>;
+
+// Checked bytes of an input file, whose indices `file` resolves.
+struct Encoded {
+  Bytes bytes;
+  const IndexMap* file = nullptr;
+};
+
 struct Proto {
   TypeId result;
   std::span<const TypeId> parameters;
@@ -29,13 +41,33 @@ struct FieldRef {
   TypeId owner;
   StringId name;
   TypeId type;
+
+  friend auto operator<=>(const FieldRef&, const FieldRef&) = default;
 };
 
 struct MethodRef {
   TypeId owner;
   StringId name;
   ProtoId proto;
+
+  friend auto operator<=>(const MethodRef&, const MethodRef&) = default;
 };
+
+struct MethodHandle {
+  uint16_t kind = 0;    // The format's method_handle_type.
+  uint32_t member = 0;  // A FieldId or a MethodId.
+
+  RefKind member_kind() const { return kind <= 3 ? RefKind::kField : RefKind::kMethod; }
+  friend auto operator<=>(const MethodHandle&, const MethodHandle&) = default;
+};
+
+struct CallSite {
+  ProtoId proto;
+  Encoded arguments;  // An encoded_array: bootstrap method, name, signature and the rest.
+};
+
+// The order of a DEX file's strings, by UTF-16 code unit, for texts in MUTF-8.
+bool text_precedes(std::string_view left, std::string_view right);
 
 // Equal names have equal ids. Ids depend only on the input and on the order of the `intern_` calls.
 // Const members are safe on any thread; the others belong to a job's serial phases.
@@ -53,13 +85,22 @@ class Symbols {
   const FieldRef& field(FieldId id) const { return fields_[id]; }
   const MethodRef& method(MethodId id) const { return methods_[id]; }
   // The signature with which invoke-custom calls this site.
-  ProtoId call_site_proto(CallSiteId id) const;
+  ProtoId call_site_proto(CallSiteId id) const { return call_sites_[id].proto; }
+  const CallSite& call_site(CallSiteId id) const { return call_sites_[id]; }
+  const MethodHandle& method_handle(MethodHandleId id) const { return method_handles_[id]; }
+  StringId descriptor_id(TypeId id) const { return types_[id]; }
+  // As `text_precedes`, but at the cost of comparing two numbers for the input's strings.
+  bool precedes(StringId left, StringId right) const {
+    if (left.index < sorted_strings_ && right.index < sorted_strings_) return left < right;
+    return text_precedes(text(left), text(right));
+  }
 
   size_t string_count() const { return strings_.size(); }
   size_t type_count() const { return types_.size(); }
   size_t proto_count() const { return protos_.size(); }
   size_t field_count() const { return fields_.size(); }
   size_t method_count() const { return methods_.size(); }
+  size_t count(RefKind kind) const;
 
   // These give "none" for a name that is not there.
   StringId find_string(std::string_view text) const;
@@ -69,13 +110,21 @@ class Symbols {
   MethodId find_method(const MethodRef& method) const;
 
   // The element type of an array type, which is interned with it. "None" for any other type.
-  TypeId component(TypeId array) const;
+  TypeId component(TypeId array) const { return components_[array]; }
 
   StringId intern_string(std::string_view text);
   TypeId intern_type(std::string_view descriptor);
   ProtoId intern_proto(TypeId result, std::span<const TypeId> parameters);
   FieldId intern_field(const FieldRef& field);
   MethodId intern_method(const MethodRef& method);
+  MethodHandleId intern_method_handle(const MethodHandle& handle);
+  // Equal call sites stay apart, since each is linked on its own.
+  CallSiteId add_call_site(const CallSite& site) { return call_sites_.add(site); }
+
+  // For bulk loading: `text` is not copied and must outlive this.
+  StringId intern_borrowed_string(std::string_view text);
+  TypeId intern_type(StringId descriptor);
+  void reserve(RefKind kind, size_t count);
 
   // Redex's spellings: `(ILp/A;)V`, `Lp/A;.name:I` and `Lp/A;.name:(I)V`.
   std::string spell(ProtoId id) const;
@@ -89,11 +138,21 @@ class Symbols {
   MethodId find_method(std::string_view spelling) const;
 
  private:
+  struct Index;
+
+  ProtoId find_proto(std::string_view spelling) const;
+
+  std::unique_ptr<Index> index_;
+  uint32_t sorted_strings_ = 0;  // The ids below this are in the order of their texts.
   IdVector<StringId, std::string_view> strings_;
   IdVector<TypeId, StringId> types_;
   IdVector<ProtoId, Proto> protos_;
   IdVector<FieldId, FieldRef> fields_;
   IdVector<MethodId, MethodRef> methods_;
+  IdVector<MethodHandleId, MethodHandle> method_handles_;
+  IdVector<CallSiteId, CallSite> call_sites_;
+  IdVector<TypeId, TypeId> components_;
+  IdVector<StringId, TypeId> type_of_string_;
 };
 
 }  // namespace dexmill::dex

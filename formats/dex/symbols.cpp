@@ -1,0 +1,173 @@
+#include "formats/dex/symbols.h"
+
+#include <algorithm>
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <vector>
+
+#include "support/arena.h"
+
+namespace dexmill::dex {
+namespace {
+
+struct Signature {
+  TypeId result;
+  std::span<const TypeId> parameters;
+
+  bool operator==(const Signature& other) const {
+    return result == other.result && std::ranges::equal(parameters, other.parameters);
+  }
+};
+
+// The map mixes the bits again, so these need only keep keys apart.
+struct Hash {
+  static size_t combine(size_t seed, uint32_t value) { return seed * 0x9e3779b97f4a7c15 + value; }
+
+  size_t operator()(std::string_view text) const { return std::hash<std::string_view>()(text); }
+  size_t operator()(const Signature& signature) const {
+    size_t hash = signature.result.index + 1;
+    for (TypeId type : signature.parameters) hash = combine(hash, type.index + 1);
+    return hash;
+  }
+  size_t operator()(const FieldRef& field) const {
+    return combine(combine(field.owner.index, field.name.index), field.type.index);
+  }
+  size_t operator()(const MethodRef& method) const {
+    return combine(combine(method.owner.index, method.name.index), method.proto.index);
+  }
+  size_t operator()(const MethodHandle& handle) const {
+    return combine(handle.kind, handle.member);
+  }
+};
+
+template <class Key, class Value>
+using Map = boost::unordered_flat_map<Key, Value, Hash>;
+
+template <class Key, class Value>
+Value find_in(const Map<Key, Value>& map, const Key& key) {
+  const auto found = map.find(key);
+  return found == map.end() ? Value() : found->second;
+}
+
+template <class Key, class Value>
+Value intern_in(Map<Key, Value>& map, IdVector<Value, Key>& table, const Key& key) {
+  const auto [entry, added] = map.try_emplace(key, table.size());
+  if (added) table.push_back(key);
+  return entry->second;
+}
+
+char shorty_letter(std::string_view descriptor) {
+  return descriptor.size() == 1 ? descriptor[0] : 'L';
+}
+
+}  // namespace
+
+// MUTF-8 sorts bytewise as UTF-16 does, except for NUL: the only sequence that starts with 0xc0.
+bool text_precedes(std::string_view left, std::string_view right) {
+  const auto [in_left, in_right] = std::ranges::mismatch(left, right);
+  if (in_right == right.end()) return false;
+  if (in_left == left.end()) return true;
+  const auto rank = [](uint8_t byte) { return byte == 0xc0 ? 0 : byte; };
+  return rank(*in_left) < rank(*in_right);
+}
+
+struct Symbols::Index {
+  Arena arena;
+  Map<std::string_view, StringId> strings;
+  Map<Signature, ProtoId> protos;
+  Map<FieldRef, FieldId> fields;
+  Map<MethodRef, MethodId> methods;
+  Map<MethodHandle, MethodHandleId> method_handles;
+};
+
+Symbols::Symbols() : index_(std::make_unique<Index>()) {}
+Symbols::Symbols(Symbols&&) noexcept = default;
+Symbols& Symbols::operator=(Symbols&&) noexcept = default;
+Symbols::~Symbols() = default;
+
+size_t Symbols::count(RefKind kind) const {
+  const std::array<size_t, kRefKinds> counts = {
+      strings_.size(), types_.size(),          protos_.size(),    fields_.size(),
+      methods_.size(), method_handles_.size(), call_sites_.size()};
+  return counts[size_t(kind)];
+}
+
+void Symbols::reserve(RefKind kind, size_t count) {
+  switch (kind) {
+    case RefKind::kString: return index_->strings.reserve(count);
+    case RefKind::kProto: return index_->protos.reserve(count);
+    case RefKind::kField: return index_->fields.reserve(count);
+    case RefKind::kMethod: return index_->methods.reserve(count);
+    default: return;
+  }
+}
+
+StringId Symbols::find_string(std::string_view text) const {
+  return find_in(index_->strings, text);
+}
+
+TypeId Symbols::find_type(std::string_view descriptor) const {
+  const StringId id = find_string(descriptor);
+  return id ? type_of_string_[id] : TypeId();
+}
+
+ProtoId Symbols::find_proto(TypeId result, std::span<const TypeId> parameters) const {
+  return find_in(index_->protos, Signature{result, parameters});
+}
+
+FieldId Symbols::find_field(const FieldRef& field) const { return find_in(index_->fields, field); }
+
+MethodId Symbols::find_method(const MethodRef& method) const {
+  return find_in(index_->methods, method);
+}
+
+StringId Symbols::intern_string(std::string_view text) {
+  if (const StringId known = find_string(text)) return known;
+  return intern_borrowed_string(index_->arena.copy_text(text));
+}
+
+StringId Symbols::intern_borrowed_string(std::string_view text) {
+  const StringId id = intern_in(index_->strings, strings_, text);
+  if (id.index < type_of_string_.size()) return id;
+  type_of_string_.emplace_back();
+  const bool extends_order =
+      id.index == sorted_strings_ &&
+      (id.index == 0 || text_precedes(strings_[StringId(id.index - 1)], text));
+  if (extends_order) ++sorted_strings_;
+  return id;
+}
+
+TypeId Symbols::intern_type(std::string_view descriptor) {
+  return intern_type(intern_string(descriptor));
+}
+
+TypeId Symbols::intern_type(StringId descriptor) {
+  if (const TypeId known = type_of_string_[descriptor]) return known;
+  const std::string_view name = text(descriptor);
+  components_.push_back(name.starts_with('[') ? intern_type(intern_borrowed_string(name.substr(1)))
+                                              : TypeId());
+  return type_of_string_[descriptor] = types_.add(descriptor);
+}
+
+ProtoId Symbols::intern_proto(TypeId result, std::span<const TypeId> parameters) {
+  if (const ProtoId known = find_proto(result, parameters)) return known;
+  std::string shorty(1, shorty_letter(descriptor(result)));
+  for (TypeId type : parameters) shorty += shorty_letter(descriptor(type));
+  const std::span<const TypeId> kept = index_->arena.copy(parameters);
+  const ProtoId id = protos_.add({result, kept, intern_string(shorty)});
+  index_->protos.emplace(Signature{result, kept}, id);
+  return id;
+}
+
+FieldId Symbols::intern_field(const FieldRef& field) {
+  return intern_in(index_->fields, fields_, field);
+}
+
+MethodId Symbols::intern_method(const MethodRef& method) {
+  return intern_in(index_->methods, methods_, method);
+}
+
+MethodHandleId Symbols::intern_method_handle(const MethodHandle& handle) {
+  return intern_in(index_->method_handles, method_handles_, handle);
+}
+
+}  // namespace dexmill::dex
