@@ -18,6 +18,8 @@ endif()
 
 # Constant folding must round each operation as the device does, so nothing may be fused.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
+# GCC 12 reports overlapping copies inside std::string where there are none.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 
 if(DEXMILL_SANITIZE)
   add_compile_options(-fsanitize=${DEXMILL_SANITIZE} -fno-sanitize-recover=all -O1 -g1 -UNDEBUG
@@ -27,3 +29,4 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 find_package(fmt REQUIRED)
+set(Boost_USE_STATIC_LIBS ON)  # Each shared library costs every run its start-up time.

@@ -1,4 +1,9 @@
-pkg_check_modules(ROCKSDB REQUIRED IMPORTED_TARGET rocksdb)
-
+# Static, with its compressors: loading the shared RocksDB costs every run over 2 ms.
 dexmill_layer(storage USES support)
-target_link_libraries(dexmill_storage PRIVATE PkgConfig::ROCKSDB)
+foreach(library rocksdb snappy z bz2 lz4 zstd)
+  find_library(STATIC_${library} lib${library}.a REQUIRED)
+  target_link_libraries(dexmill_storage PRIVATE ${STATIC_${library}})
+endforeach()
+
+find_package(OpenSSL REQUIRED)
+target_link_libraries(dexmill_storage PRIVATE OpenSSL::Crypto)

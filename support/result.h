@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <cstdint>
+#include <exception>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -11,6 +12,7 @@
 
 namespace dexmill {
 
+// Failed jobs store these by number, so new kinds go at the end.
 enum class ErrorKind : uint8_t {
   kBadInput,
   kTooLarge,
@@ -19,6 +21,7 @@ enum class ErrorKind : uint8_t {
   kIo,
   kCancelled,
   kInternal,
+  kBusy,
 };
 
 // The message says what went wrong, where, and what to do about it.
@@ -73,6 +76,16 @@ class [[nodiscard]] Result {
 
 // `return {};` is success.
 using Status = Result<std::monostate>;
+
+// Gives the Result of `work`, or an internal error if it throws.
+template <class Work>
+auto catching_exceptions(const Work& work) -> decltype(work()) {
+  try {
+    return work();
+  } catch (const std::exception& error) {
+    return Error::of(ErrorKind::kInternal, "internal error: {}", error.what());
+  }
+}
 
 }  // namespace dexmill
 

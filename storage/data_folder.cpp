@@ -1,0 +1,81 @@
+#include "storage/data_folder.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <fstream>
+
+namespace dexmill::storage {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kFormatFile = "dexmill-format";
+constexpr const char* kJobs = "jobs";
+constexpr const char* kBlobs = "blobs";
+constexpr const char* kCache = "cache";
+
+Status write_format(const fs::path& folder) {
+  for (const char* own : {kJobs, kBlobs, kCache}) {
+    if (fs::exists(folder / own)) {
+      return Error::bad_input(
+          "it has {}/ but no {} file, so it is not dexmill's. Give --data a new folder.", own,
+          kFormatFile);
+    }
+  }
+  TemporaryFile file = TRY(TemporaryFile::create(folder));
+  TRY(file.append(as_bytes(fmt::format("{}\n", DataFolder::kFormat))));
+  TRY(sync_to_disk(file.path()));
+  TRY(file.rename_to(folder / kFormatFile));
+  return sync_to_disk(folder);
+}
+
+Status check_format(const fs::path& folder) {
+  if (!fs::exists(folder / kFormatFile)) return write_format(folder);
+  uint32_t format = 0;
+  if (!(std::ifstream(folder / kFormatFile) >> format) || format == 0) {
+    return Error::bad_input("its {} file holds no version. Restore the folder from a backup.",
+                            kFormatFile);
+  }
+  if (format > DataFolder::kFormat) {
+    return Error::bad_input(
+        "its format is {}, and this dexmill reads up to {}. Upgrade dexmill, or give --data "
+        "another folder.",
+        format, DataFolder::kFormat);
+  }
+  return {};
+}
+
+}  // namespace
+
+Status DataFolder::lock(const fs::path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) return Error::bad_input("cannot make this folder: {}", error.message());
+  locked_folder_ = ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (locked_folder_ >= 0 && flock(locked_folder_, LOCK_EX | LOCK_NB) == 0) return {};
+  if (errno != EWOULDBLOCK) return Error::io("{}", std::generic_category().message(errno));
+  return Error::of(ErrorKind::kConflict,
+                   "another dexmill server is using this folder. Stop it, or give --data another.");
+}
+
+Result<std::unique_ptr<DataFolder>> DataFolder::open(const fs::path& folder) {
+  std::unique_ptr<DataFolder> data(new DataFolder);
+  TRY(data->lock(folder).within(folder.string()));
+  TRY(check_format(folder).within(folder.string()));
+  data->jobs_ = TRY(open_rocksdb_job_store(folder / kJobs));
+  data->blobs_ = TRY(open_file_blob_store(folder / kBlobs));
+  data->cache_ = TRY(Cache::open(folder / kCache));
+  TRY(sync_to_disk(folder));
+  return data;
+}
+
+DataFolder::~DataFolder() {
+  // The lock goes last, or the next server could find the databases still open.
+  cache_.reset();
+  jobs_.reset();
+  if (locked_folder_ >= 0) close(locked_folder_);
+}
+
+}  // namespace dexmill::storage

@@ -1,0 +1,41 @@
+// Everything that one server keeps:
+//   dexmill-format  the version of this layout
+//   jobs/           jobs and history
+//   blobs/          inputs and results
+//   cache/          may be deleted while no server runs
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "storage/blob_store.h"
+#include "storage/cache.h"
+#include "storage/job_store.h"
+#include "support/result.h"
+
+namespace dexmill::storage {
+
+class DataFolder {
+ public:
+  static constexpr uint32_t kFormat = 1;
+
+  // Makes the folder if need be. Refuses one that is in use, or that a newer dexmill wrote.
+  static Result<std::unique_ptr<DataFolder>> open(const std::filesystem::path& folder);
+  DataFolder(const DataFolder&) = delete;
+  ~DataFolder();
+
+  JobStore& jobs() { return *jobs_; }
+  BlobStore& blobs() { return *blobs_; }
+  Cache& cache() { return *cache_; }
+
+ private:
+  DataFolder() = default;
+  Status lock(const std::filesystem::path& folder);
+
+  int locked_folder_ = -1;
+  std::unique_ptr<JobStore> jobs_;
+  std::unique_ptr<BlobStore> blobs_;
+  std::unique_ptr<Cache> cache_;
+};
+
+}  // namespace dexmill::storage
