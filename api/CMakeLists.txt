@@ -1,0 +1,4 @@
+find_package(Boost 1.81 REQUIRED COMPONENTS json url)
+
+dexmill_layer(api USES storage)
+target_link_libraries(dexmill_api PUBLIC Boost::json Boost::url)

@@ -1,0 +1,71 @@
+#include "api/json.h"
+
+#include <algorithm>
+#include <boost/json/parser.hpp>
+#include <boost/json/serialize.hpp>
+#include <boost/locale/encoding_utf.hpp>
+
+namespace dexmill::api {
+namespace {
+
+std::string quoted(std::string_view text) { return json::serialize(without_invalid_utf8(text)); }
+
+// Boost.JSON writes only one line, and 0.25 as 2.5E-1.
+void print(const json::value& value, size_t depth, std::string& out) {
+  bool first = true;
+  const auto next_item = [&] {
+    out += std::exchange(first, false) ? "\n" : ",\n";
+    out.append(2 * (depth + 1), ' ');
+  };
+  const auto close_with = [&](char bracket) {
+    if (!first) out.append("\n").append(2 * depth, ' ');
+    out += bracket;
+  };
+  if (const json::object* object = value.if_object()) {
+    out += '{';
+    for (const json::key_value_pair& member : *object) {
+      next_item();
+      out += quoted(member.key()) + ": ";
+      print(member.value(), depth + 1, out);
+    }
+    close_with('}');
+  } else if (const json::array* array = value.if_array()) {
+    out += '[';
+    for (const json::value& item : *array) {
+      next_item();
+      print(item, depth + 1, out);
+    }
+    close_with(']');
+  } else if (value.is_string()) {
+    out += quoted(value.get_string());
+  } else if (value.is_double()) {
+    out += fmt::format("{:.6g}", value.get_double());
+  } else {
+    out += json::serialize(value);
+  }
+}
+
+}  // namespace
+
+std::string to_text(const json::value& value) {
+  std::string text;
+  print(value, 0, text);
+  return text + '\n';
+}
+
+Result<json::value> parse_json(std::string_view text) {
+  json::parser parser;
+  json::error_code error;
+  const size_t read = parser.write(text, error);
+  if (error) {
+    return Error::bad_input("invalid JSON in line {}: {}",
+                            std::ranges::count(text.substr(0, read), '\n') + 1, error.message());
+  }
+  return parser.release();
+}
+
+std::string without_invalid_utf8(std::string_view text) {
+  return boost::locale::conv::utf_to_utf<char>(text.begin(), text.end());
+}
+
+}  // namespace dexmill::api
