@@ -1,0 +1,47 @@
+#include "cli/local_files.h"
+
+#include <unistd.h>
+
+#include "formats/config/config.h"
+#include "support/mapped_file.h"
+
+namespace dexmill::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+Result<fs::path> readable_file(const api::FileRef& file) {
+  if (access(file.name.c_str(), R_OK) != 0) {
+    return Error::bad_input("{}: {}", file.name, std::generic_category().message(errno));
+  }
+  if (!fs::is_regular_file(file.name)) {
+    return Error::bad_input("{}: this is a folder, pipe or device. Name a file.", file.name);
+  }
+  return fs::path(file.name);
+}
+
+Status add_config_files(const api::InputFile& config, api::JobRequest& request) {
+  const MappedFile file = TRY(MappedFile::open(config.path));
+  for (const std::string& spelling : TRY(config::files_named_by(as_text(file.bytes())))) {
+    const fs::path beside = config.path.parent_path() / spelling;
+    std::error_code ignored;
+    const fs::path path = fs::exists(beside, ignored) ? beside : fs::path(spelling);
+    if (!fs::exists(path, ignored)) {
+      return Error::bad_input("it names \"{}\", which is neither beside it nor in {}", spelling,
+                              fs::current_path().string());
+    }
+    request.config_files[spelling].name = path;
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<api::ResolvedJob> resolve_locally(api::JobRequest& request) {
+  api::ResolvedJob job = TRY(api::resolve(request, readable_file));
+  if (!job.options.config) return job;
+  TRY(add_config_files(*job.options.config, request).within(job.options.config->name));
+  return api::resolve(request, readable_file);
+}
+
+}  // namespace dexmill::cli

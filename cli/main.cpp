@@ -1,0 +1,137 @@
+// The command line. CLI11 is slow to compile, so no other file includes it.
+#include <CLI/CLI.hpp>
+#include <algorithm>
+
+#include "cli/commands.h"
+#include "support/suggest.h"
+
+namespace dexmill::cli {
+namespace {
+
+constexpr int kExitFailed = 1;
+constexpr int kExitBadInput = 2;
+constexpr int kExitInterrupted = 130;
+
+// Adds IN and every option of a job.
+void add_job(CLI::App& command, api::JobRequest& job) {
+  command.add_option("IN", job.input.name, "An APK, an AAB, a DEX file or a zip of DEX files.")
+      ->type_name("")
+      ->required();
+  for (const api::OptionSpec& spec : api::job_option_table()) {
+    const std::string name(spec.name);
+    std::string flag = "--" + name;
+    std::ranges::replace(flag, '_', '-');
+    const auto take = [&job, &spec, name](const std::vector<std::string>& values) {
+      for (const std::string& value : values) {
+        if (spec.take_file) {
+          job.files[name].push_back({.name = value});
+        } else {
+          job.texts[name].push_back(value);
+        }
+      }
+      return true;
+    };
+    command.add_option(flag, take, fmt::format("{}{}", spec.help, spec.repeats ? " Repeats." : ""))
+        ->type_name(std::string(spec.value_name))
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  }
+}
+
+void add_output(CLI::App& command, std::string& output) {
+  command
+      .add_option("-o,--output", output,
+                  "Of the same kind as IN. OUT.mapping.txt and OUT.report.json go beside it.")
+      ->type_name("OUT")
+      ->required();
+}
+
+void add_count(CLI::App& command, const std::string& flag, unsigned& count,
+               const std::string& help) {
+  command.add_option(flag, count, help)->type_name("N")->check(CLI::Range(1, 1024).description(""));
+}
+
+void add_threads(CLI::App& command, unsigned& threads) {
+  add_count(command, "--threads", threads, "Threads that optimize. Default: one for each core.");
+}
+
+// Says what `command` does not know among its arguments, or nothing if it knows them all.
+std::string describe_unknown_argument(const CLI::App& command) {
+  const std::vector<std::string> extras = command.remaining();
+  if (extras.empty()) return "";
+  const std::string typed = extras.front().substr(0, extras.front().find('='));
+  std::vector<std::string> known;
+  if (typed.starts_with('-')) {
+    for (const CLI::Option* option : command.get_options()) known.push_back(option->get_name());
+    return fmt::format("unknown option {}.{}", typed, did_you_mean(typed, known));
+  }
+  for (const CLI::App* other : command.get_subcommands({})) known.push_back(other->get_name());
+  if (known.empty()) return fmt::format("unexpected argument \"{}\".", extras.front());
+  return fmt::format("unknown command \"{}\".{}", typed, did_you_mean(typed, known));
+}
+
+int refuse_usage(const CLI::App& app, const CLI::ParseError& error) {
+  const CLI::App& command = app.get_subcommands().empty() ? app : *app.get_subcommands().front();
+  // An unknown argument is the cause even where CLI11 complains of a missing one.
+  const std::string unknown = describe_unknown_argument(command);
+  fmt::print(stderr, "dexmill: {}\nSee `dexmill {}--help`.\n",
+             unknown.empty() ? error.what() : unknown,
+             &command == &app ? "" : command.get_name() + " ");
+  return kExitBadInput;
+}
+
+int exit_status(const Status& status) {
+  if (status) return 0;
+  fmt::print(stderr, "dexmill: {}\n", status.error().message);
+  switch (status.error().kind) {
+    case ErrorKind::kIo:
+    case ErrorKind::kBusy:
+    case ErrorKind::kInternal: return kExitFailed;
+    case ErrorKind::kCancelled: return kExitInterrupted;
+    default: return kExitBadInput;
+  }
+}
+
+int run(int argc, char** argv) {
+  CLI::App app("Makes Android apps smaller and faster.", "dexmill");
+  app.set_version_flag("--version", "dexmill " DEXMILL_VERSION);
+  app.require_subcommand(1);
+  app.get_formatter()->column_width(32);
+  Status status;
+
+  OptimizeArguments optimizing;
+  CLI::App* command = app.add_subcommand("optimize", "Optimize an app here, without a server.");
+  add_output(*command, optimizing.output);
+  add_job(*command, optimizing.job);
+  command->add_option("--cache", optimizing.cache, "Reuse and keep work here. Default: no cache.")
+      ->type_name("DIR");
+  add_threads(*command, optimizing.threads);
+  command->callback([&] { status = optimize(std::move(optimizing)); });
+
+  command = app.add_subcommand("passes", "List the passes, with their options and metrics.");
+  command->callback([&] { status = list_passes(); });
+
+  if (argc == 1) {
+    fmt::print(stderr, "{}", app.help());
+    return kExitBadInput;
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& help_or_version) {
+    return app.exit(help_or_version);
+  } catch (const CLI::ParseError& error) {
+    return refuse_usage(app, error);
+  }
+  return exit_status(status);
+}
+
+}  // namespace
+}  // namespace dexmill::cli
+
+int main(int argc, char** argv) {
+  try {
+    return dexmill::cli::run(argc, argv);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "dexmill: %s\n", error.what());
+    return dexmill::cli::kExitFailed;
+  }
+}

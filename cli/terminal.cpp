@@ -1,0 +1,52 @@
+#include "cli/terminal.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace dexmill::cli {
+
+Interruption::Interruption() {
+  sigemptyset(&signals_);
+  for (const int signal : {SIGINT, SIGTERM}) sigaddset(&signals_, signal);
+  struct sigaction hang_up {};
+  sigaction(SIGHUP, nullptr, &hang_up);
+  if (hang_up.sa_handler != SIG_IGN) sigaddset(&signals_, SIGHUP);  // nohup ignores it.
+  pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
+
+  waiter_ = std::jthread([this](const std::stop_token& finished) {
+    int signal = 0;
+    while (sigwait(&signals_, &signal) == 0 && !finished.stop_requested()) {
+      if (!stop_.request_stop()) std::_Exit(128 + signal);
+    }
+  });
+}
+
+Interruption::~Interruption() {
+  waiter_.request_stop();
+  pthread_kill(waiter_.native_handle(), SIGINT);
+}
+
+ProgressBar::ProgressBar() {
+  const char* terminal = std::getenv("TERM");
+  visible_ = isatty(STDERR_FILENO) && (terminal == nullptr || std::string_view(terminal) != "dumb");
+}
+
+void ProgressBar::show(std::string_view label, double fraction) {
+  if (!visible_) return;
+  constexpr int kWidth = 30;
+  const int percent = static_cast<int>(std::clamp(fraction, 0.0, 1.0) * 100);
+  draw(fmt::format("[{:<{}}] {:>3}% {:.40}", std::string(percent * kWidth / 100, '#'), kWidth,
+                   percent, label));
+}
+
+void ProgressBar::draw(const std::string& line) {
+  const std::lock_guard lock(mutex_);
+  if (line == line_) return;
+  line_ = line;
+  std::fputs(("\r\033[K" + line).c_str(), stderr);
+}
+
+}  // namespace dexmill::cli
