@@ -89,10 +89,9 @@ std::string request_to_json(const JobRequest& request) {
       {{"input", to_json(request.input)}, {"options", options}, {"config_files", config_files}});
 }
 
-Result<JobRequest> request_from_json(std::string_view text) {
+Status add_from_json(JobRequest& request, std::string_view text) {
   const json::value document = TRY(parse_json(text));
   const json::object* top = TRY(object_with(document, {"input", "options", "config_files"}));
-  JobRequest request;
   request.input = TRY(file_of(top->at("input"), "input").within("input"));
   if (const json::value* options = top->if_contains("options")) TRY(add_options(request, *options));
   if (const json::value* files = top->if_contains("config_files")) {
@@ -101,7 +100,7 @@ Result<JobRequest> request_from_json(std::string_view text) {
       request.config_files[member.key()] = std::move(file);
     }
   }
-  return request;
+  return {};
 }
 
 Status add_query_option(JobRequest& request, std::string_view name, std::string_view value,

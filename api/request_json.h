@@ -15,7 +15,8 @@ namespace dexmill::api {
 
 // Equal requests give equal text.
 std::string request_to_json(const JobRequest& request);
-Result<JobRequest> request_from_json(std::string_view text);
+// Keeps the options that `request` has already, such as those of the query.
+Status add_from_json(JobRequest& request, std::string_view text);
 
 // Adds an option from a query, in which a file is its digest. `other_names` are the query's other
 // parameters, for suggestions.

@@ -1,4 +1,4 @@
-dexmill_layer(cli USES scheduler api storage passes)
+dexmill_layer(cli USES server scheduler api storage passes)
 
 add_executable(dexmill main.cpp)
 target_compile_definitions(dexmill PRIVATE DEXMILL_VERSION="${PROJECT_VERSION}")

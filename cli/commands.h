@@ -16,6 +16,23 @@ struct OptimizeArguments {
 };
 Status optimize(OptimizeArguments arguments);
 
+struct SubmitArguments {
+  api::JobRequest job;
+  std::string output;
+  std::string server = "http://127.0.0.1:8080";
+  std::string app;  // Empty to keep the job out of the history.
+  std::string build;
+};
+Status submit(SubmitArguments arguments);
+
+struct ServeArguments {
+  std::string data;
+  std::string listen = "127.0.0.1:8080";
+  unsigned threads = 0;
+  unsigned jobs = 0;  // Zero to go by the number of cores.
+};
+Status serve(const ServeArguments& arguments);
+
 Status list_passes();
 
 }  // namespace dexmill::cli

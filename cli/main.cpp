@@ -107,6 +107,34 @@ int run(int argc, char** argv) {
   add_threads(*command, optimizing.threads);
   command->callback([&] { status = optimize(std::move(optimizing)); });
 
+  SubmitArguments submitting;
+  command = app.add_subcommand("submit", "Send an app to a server, and fetch the result.");
+  add_output(*command, submitting.output);
+  command->add_option("--server", submitting.server, "Where `dexmill serve` listens.")
+      ->type_name("URL")
+      ->capture_default_str();
+  CLI::Option* app_name =
+      command->add_option("--app", submitting.app, "The app whose history gets this build.")
+          ->type_name("NAME");
+  command->add_option("--build", submitting.build, "This build's name. Default: the job's id.")
+      ->type_name("ID")
+      ->needs(app_name);
+  add_job(*command, submitting.job);
+  command->callback([&] { status = submit(std::move(submitting)); });
+
+  ServeArguments serving;
+  command = app.add_subcommand("serve", "Run the server until SIGINT or SIGTERM.");
+  command->add_option("--data", serving.data, "Where jobs, results, history and the cache live.")
+      ->type_name("DIR")
+      ->required();
+  command->add_option("--listen", serving.listen, "On the loopback. Port 0 picks a free one.")
+      ->type_name("HOST:PORT")
+      ->capture_default_str();
+  add_threads(*command, serving.threads);
+  add_count(*command, "--jobs", serving.jobs,
+            "Jobs that run at once. Default: half the cores, and at least 4.");
+  command->callback([&] { status = serve(serving); });
+
   command = app.add_subcommand("passes", "List the passes, with their options and metrics.");
   command->callback([&] { status = list_passes(); });
 

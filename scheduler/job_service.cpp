@@ -106,7 +106,12 @@ Result<api::JobStatus> JobService::submit(const Submission& submission) {
 }
 
 Result<api::JobStatus> JobService::status(const std::string& id) const {
-  api::JobStatus status{TRY(parts_.jobs.job(id))};
+  return status_of(TRY(parts_.jobs.job(id)));
+}
+
+api::JobStatus JobService::status_of(JobRecord record) const {
+  const std::string id = record.id;
+  api::JobStatus status{std::move(record)};
   const std::lock_guard lock(mutex_);
   if (const auto job = active_.find(id); job != active_.end()) {
     status.progress = job->second->progress;
@@ -194,7 +199,9 @@ void JobService::run(const Job& job, const std::stop_token& stopping) {
 }
 
 Status JobService::produce_results(ActiveJob& job, JobRecord& record) {
-  api::ResolvedJob resolved = TRY(resolve(TRY(api::request_from_json(record.request))));
+  api::JobRequest request;
+  TRY(api::add_from_json(request, record.request));
+  api::ResolvedJob resolved = TRY(resolve(request));
   TemporaryFile artifact = TRY(parts_.blobs.create());
   const JobSpec spec{.input = std::move(resolved.input),
                      .options = std::move(resolved.options),

@@ -56,6 +56,7 @@ class JobService {
   // The job is on disk when this returns. A key that was used before gives that job.
   Result<api::JobStatus> submit(const Submission& submission);
   Result<api::JobStatus> status(const std::string& id) const;
+  api::JobStatus status_of(storage::JobRecord record) const;
   // kConflict if the job has succeeded or failed.
   Result<api::JobStatus> cancel(const std::string& id);
 

@@ -1,0 +1,130 @@
+#include "api/http_call.h"
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/write.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/core/tcp_stream.hpp>
+#include <boost/beast/http.hpp>
+#include <limits>
+#include <sstream>
+
+namespace dexmill::api {
+namespace {
+
+namespace asio = boost::asio;
+namespace beast = boost::beast;
+namespace http = beast::http;
+
+constexpr size_t kPieceBytes = 256 << 10;
+
+// Asio's blocking calls can neither time out nor be cancelled, so each step is an asynchronous one
+// that is run to its end.
+class Connection {
+ public:
+  explicit Connection(const HttpCall& call) : call_(call) {}
+
+  Result<HttpReply> exchange() {
+    const std::stop_callback on_cancel(call_.cancel,
+                                       [this] { asio::post(io_, [this] { stream_.close(); }); });
+    TRY(connect());
+    const Status sent = send();
+    // A server that refuses a request may hang up before all of it is sent; its reply says why.
+    Result<HttpReply> reply = receive();
+    if (!reply && !sent) return sent.error();
+    return reply;
+  }
+
+ private:
+  Status checked(beast::error_code error) const {
+    if (call_.cancel.stop_requested()) return Error::of(ErrorKind::kCancelled, "cancelled");
+    if (!error || error == http::error::need_buffer) return {};
+    return Error::io("no answer from {}:{}: {}. Check --server, and that `dexmill serve` runs.",
+                     call_.host, call_.port, error.message());
+  }
+
+  template <class Start>
+  Status step(const Start& start) {
+    beast::error_code outcome;
+    stream_.expires_after(call_.patience);
+    start([&outcome](beast::error_code error, const auto&) { outcome = error; });
+    io_.restart();
+    io_.run();
+    return checked(outcome);
+  }
+
+  Status connect() {
+    std::string host = call_.host;
+    std::erase_if(host, [](char c) { return c == '[' || c == ']'; });
+    beast::error_code error;
+    // No flags: the default ignores addresses of a family that only the loopback has.
+    const auto addresses = asio::ip::tcp::resolver(io_).resolve(
+        host, std::to_string(call_.port), asio::ip::resolver_base::flags(), error);
+    TRY(checked(error));
+    TRY(step([&](auto done) { stream_.async_connect(addresses, done); }));
+    stream_.socket().set_option(asio::ip::tcp::no_delay(true), error);
+    return {};
+  }
+
+  Status write(Bytes bytes) {
+    return step([&](auto done) {
+      asio::async_write(stream_, asio::buffer(bytes.data(), bytes.size()), done);
+    });
+  }
+
+  Status send() {
+    http::request<http::empty_body> request;
+    request.method_string(call_.method);
+    request.target(call_.target);
+    request.set(http::field::host, fmt::format("{}:{}", call_.host, call_.port));
+    request.content_length(call_.body.size());
+    request.keep_alive(false);
+    for (const auto& [name, value] : call_.headers) request.set(name, value);
+    TRY(write(as_bytes((std::ostringstream() << request.base()).view())));
+    for (size_t sent = 0; sent < call_.body.size(); sent += kPieceBytes) {
+      if (call_.on_progress) call_.on_progress(static_cast<double>(sent) / call_.body.size());
+      TRY(write(call_.body.subspan(sent, std::min(kPieceBytes, call_.body.size() - sent))));
+    }
+    return {};
+  }
+
+  Result<HttpReply> receive() {
+    beast::flat_buffer buffer;
+    buffer.reserve(kPieceBytes);
+    http::response_parser<http::buffer_body> parser;
+    parser.body_limit(std::numeric_limits<uint64_t>::max());
+    parser.skip(call_.method == "HEAD");
+    TRY(step([&](auto done) { http::async_read_header(stream_, buffer, parser, done); }));
+    HttpReply reply{.status = parser.get().result_int()};
+    for (const auto& field : parser.get()) reply.headers[field.name_string()] = field.value();
+
+    const uint64_t total = parser.content_length().value_or(0);
+    uint64_t received = 0;
+    Buffer piece(kPieceBytes);
+    while (!parser.is_done()) {
+      parser.get().body().data = piece.data();
+      parser.get().body().size = piece.size();
+      TRY(step([&](auto done) { http::async_read(stream_, buffer, parser, done); }));
+      const Bytes bytes(piece.data(), piece.size() - parser.get().body().size);
+      if (!call_.sink || reply.status != 200) {
+        reply.body += as_text(bytes);
+        continue;
+      }
+      TRY(call_.sink(bytes));
+      received += bytes.size();
+      if (call_.on_progress && total > 0) call_.on_progress(static_cast<double>(received) / total);
+    }
+    return reply;
+  }
+
+  const HttpCall& call_;
+  asio::io_context io_{1};
+  beast::tcp_stream stream_{io_};
+};
+
+}  // namespace
+
+Result<HttpReply> perform(const HttpCall& call) { return Connection(call).exchange(); }
+
+}  // namespace dexmill::api

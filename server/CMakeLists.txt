@@ -1,0 +1,1 @@
+dexmill_layer(server USES scheduler api storage)

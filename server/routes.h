@@ -1,0 +1,19 @@
+// The REST API, as docs/rest.md describes it.
+#pragma once
+
+#include <vector>
+
+#include "scheduler/job_service.h"
+#include "server/router.h"
+#include "storage/blob_store.h"
+#include "storage/job_store.h"
+
+namespace dexmill::server {
+
+// Each of these adds routes that keep references to its other arguments.
+void add_job_routes(std::vector<Route>& routes, scheduler::JobService& service,
+                    storage::BlobStore& blobs);
+void add_history_routes(std::vector<Route>& routes, const scheduler::JobService& service,
+                        const storage::JobStore& jobs);
+
+}  // namespace dexmill::server
