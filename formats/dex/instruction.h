@@ -52,6 +52,18 @@ Instruction decode(const Code& code, uint32_t pc);
 bool encode(const Instruction& instruction, std::vector<uint16_t>& units,
             std::vector<uint32_t>& refs);
 
+// Calls `visit(kind, index, at)` for each index in the instruction at `pc`, as `Code::resolve`
+// takes it. `at` is the address of its unit, or of the first of two for const-string/jumbo.
+template <class Visit>
+void visit_indices(std::span<const uint16_t> units, uint32_t pc, Visit&& visit) {
+  const OpcodeInfo& op = kOpcodes[uint8_t(units[pc])];
+  if (op.ref == RefKind::kNone) return;
+  visit(op.ref, op.format == Format::k31c ? load32(&units[pc + 1]) : units[pc + 1], pc + 1);
+  if (op.format == Format::k45cc || op.format == Format::k4rcc) {
+    visit(RefKind::kProto, units[pc + 3], pc + 3);
+  }
+}
+
 class SwitchPayload {
  public:
   SwitchPayload(const Code& code, uint32_t switch_pc, const Instruction& instruction);

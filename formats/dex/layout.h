@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 
 namespace dexmill::dex {
@@ -27,6 +28,10 @@ struct Header {
   Section strings, types, protos, fields, methods, classes, data;
 };
 static_assert(sizeof(Header) == 0x70);
+
+// Each covers the file from the end of its own field on.
+inline constexpr size_t kChecksumStart = offsetof(Header, signature);
+inline constexpr size_t kSignatureStart = offsetof(Header, file_size);
 
 // Follows the header from version 041 on.
 struct ContainerHeader {

@@ -61,7 +61,7 @@ bool decode_lines(const Code& code, std::vector<LineEntry>& lines) {
     }
     return true;
   };
-  Cursor in(code.debug);
+  ByteReader in(code.debug);
   const bool switches_file = walk_debug_item(in, on_position, [](RefKind, uint32_t, Bytes) {});
   close_address(end);
   return !switches_file;
@@ -87,11 +87,14 @@ void encode_lines(std::span<const LineEntry> lines, uint32_t parameter_count, Bu
 void shift_lines(Bytes original, uint32_t delta, Buffer& item) {
   item.clear();
   if (original.empty()) return;
-  Cursor in(original);
-  append_uleb(item, in.uleb() + delta);
-  append(item, original.last(in.remaining()));
+  ByteReader in(original);
+  append_uleb(item, read_uleb(in) + delta);
+  ByteWriter(item).bytes(in.rest());
 }
 
-uint32_t first_line(Bytes item) { return Cursor(item).uleb(); }
+uint32_t first_line(Bytes item) {
+  ByteReader in(item);
+  return read_uleb(in);
+}
 
 }  // namespace dexmill::dex

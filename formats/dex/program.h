@@ -36,6 +36,8 @@ struct Annotation {
   uint8_t visibility = 0;
   Encoded body;  // An encoded_annotation.
 };
+// The format tells an absent set, or list of sets, from an empty one, and so do some runtimes.
+// The view of an absent one has no data.
 using AnnotationSet = std::span<const Annotation* const>;
 
 struct Field {
@@ -51,7 +53,16 @@ struct Method {
   const Code* code = nullptr;
   AnnotationSet annotations;
   std::span<const AnnotationSet> parameter_annotations;
+  // A file's code is laid out by rising key. The reader gives the input's offset, which keeps
+  // together what R8 put together for a fast start.
+  uint32_t layout_key = UINT32_MAX;
 };
+
+// Whether the method belongs in its class's direct list. Old files omit the constructor flag.
+inline bool is_direct(const Method& method, const Symbols& symbols) {
+  return (method.flags & (kAccStatic | kAccPrivate | kAccConstructor)) != 0 ||
+         symbols.text(symbols.method(method.id).name).starts_with('<');
+}
 
 struct Class {
   TypeId type;

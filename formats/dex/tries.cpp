@@ -4,7 +4,7 @@
 #include <map>
 
 #include "formats/dex/layout.h"
-#include "formats/dex/stream.h"
+#include "formats/dex/leb128.h"
 
 namespace dexmill::dex {
 namespace {
