@@ -1,4 +1,7 @@
 find_package(TBB REQUIRED)
+find_package(OpenSSL REQUIRED)
 
-dexmill_layer(scheduler USES api storage passes)
-target_link_libraries(dexmill_scheduler PRIVATE TBB::tbb)
+dexmill_layer(scheduler USES passes storage api)
+target_link_libraries(dexmill_scheduler PRIVATE TBB::tbb OpenSSL::Crypto)
+# Cache keys include the program's build id.
+target_link_options(dexmill_scheduler INTERFACE LINKER:--build-id=sha1)

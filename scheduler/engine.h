@@ -1,12 +1,14 @@
 // Runs jobs. Any number of them share the engine's threads and its cache.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <memory>
 #include <stop_token>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "api/job_options.h"
 #include "api/report.h"
@@ -23,6 +25,16 @@ struct Progress {
   double fraction = 0;  // Of the whole job.
 };
 
+// For finding a fault. A job numbers its methods from 0, in the same way on every run of an input.
+struct Probe {
+  // Only the methods from the first number up to, but not including, the second are optimized.
+  size_t first_method = 0;
+  size_t end_method = SIZE_MAX;
+  bool list_rewritten = false;
+  // A pattern, as for `exclude`. If given, the job only explains these methods and writes nothing.
+  std::string explain;
+};
+
 struct JobSpec {
   api::InputFile input;
   api::JobOptions options;
@@ -30,11 +42,21 @@ struct JobSpec {
   std::filesystem::path artifact;
   std::function<void(const Progress&)> on_progress;  // May be empty. Called on any thread.
   std::stop_token cancel;
+  unsigned weight = 1;  // Its share of the threads, relative to the other running jobs.
+  Probe probe;
+};
+
+struct RewrittenMethod {
+  size_t number = 0;
+  std::string name;
 };
 
 struct JobResult {
   api::Report report;
   std::string mapping;
+  std::vector<std::string> passes;         // Those that ran, each once.
+  std::vector<RewrittenMethod> rewritten;  // If the probe asked, by number.
+  std::string explanation;                 // If the probe asked.
 };
 
 class Engine {

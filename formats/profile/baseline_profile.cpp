@@ -25,6 +25,10 @@ std::span<const uint32_t> ids_of(const dex::DexFile& file, dex::RefKind kind) {
   return (*file.indices)[size_t(kind)];
 }
 
+std::string metadata_name(std::string_view profile_name) {
+  return fmt::format("{}m", profile_name);
+}
+
 std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
 // The files of a version 041 container share one entry, whose CRC is the checksum of none of them.
@@ -68,7 +72,7 @@ void add_rules(const DexProfile& entry, std::span<const DexMetadata> metadata,
 
 std::vector<DexMetadata> read_metadata(const package::Zip& zip, std::string_view profile_name,
                                        std::vector<std::string>& warnings) {
-  const package::ZipEntry* entry = zip.find(fmt::format("{}m", profile_name));
+  const package::ZipEntry* entry = zip.find(metadata_name(profile_name));
   if (entry == nullptr) return {};
   Result<std::vector<DexMetadata>> metadata = read_entry(zip, *entry, decode_metadata);
   if (metadata) return *std::move(metadata);
@@ -124,6 +128,7 @@ BaselineProfile read_baseline_profile(const package::Package& package, const dex
 
 EncodedProfile encode_baseline_profile(const BaselineProfile& profile, const dex::Program& program,
                                        const dex::WrittenProgram& written) {
+  if (profile.files.empty()) return {};
   std::vector<DexProfile> entries;
   std::vector<DexMetadata> metadata;
   for (const FileRules& rules : profile.files) {
@@ -146,6 +151,20 @@ EncodedProfile encode_baseline_profile(const BaselineProfile& profile, const dex
                         .class_definitions = positions_of(tables.classes, chosen)});
   }
   return {encode_profile(entries), encode_metadata(metadata)};
+}
+
+void add_changes(const package::Package& package, const EncodedProfile& encoded,
+                 std::vector<package::Change>& changes) {
+  const package::ZipEntry* entry = package.profile();
+  if (entry == nullptr) return;
+  const auto add = [&](std::string name, Bytes content) {
+    // The app opens them by file descriptor, and gives up on a deflated entry.
+    changes.push_back({.name = std::move(name),
+                       .content = content.empty() ? std::nullopt : std::optional(content),
+                       .must_be_stored = package.kind() != package::Kind::kBundle});
+  };
+  add(std::string(entry->name), encoded.profile);
+  add(metadata_name(entry->name), encoded.metadata);
 }
 
 }  // namespace dexmill::profile

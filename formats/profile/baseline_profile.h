@@ -33,6 +33,7 @@ struct BaselineProfile {
 BaselineProfile read_baseline_profile(const package::Package& package, const dex::Program& program,
                                       std::vector<std::string>& warnings);
 
+// Both are empty if there is no profile.
 struct EncodedProfile {
   Buffer profile;
   Buffer metadata;
@@ -41,5 +42,9 @@ struct EncodedProfile {
 // Leaves out the rules for names that their file no longer has.
 EncodedProfile encode_baseline_profile(const BaselineProfile& profile, const dex::Program& program,
                                        const dex::WrittenProgram& written);
+
+// Adds the changes that put `encoded` in the place of the package's profile, or remove that.
+void add_changes(const package::Package& package, const EncodedProfile& encoded,
+                 std::vector<package::Change>& changes);
 
 }  // namespace dexmill::profile

@@ -1,0 +1,40 @@
+#include "scheduler/cache/job_cache.h"
+
+#include "support/byte_io.h"
+
+namespace dexmill::scheduler {
+
+JobCache::JobCache(storage::Cache& store, const dex::Symbols& symbols, const WorkList& work,
+                   const passes::Pipeline& pipeline, const passes::Target& target, JobGraph& graph)
+    : store_(store),
+      symbols_(symbols),
+      work_(work),
+      names_(symbols, graph.parallel_for()),
+      program_(digest_of_this_program()),
+      key_makers_(graph.slots()),
+      method_keys_(work.methods.size()) {
+  // Bound by position, so that a new member of Target stops the build until it is in the key.
+  const auto [min_sdk, renumber_lines] = target;
+  Buffer options;
+  ByteWriter(options).bytes(program_).u32(min_sdk).u8(renumber_lines).text(pipeline.fingerprint());
+  program_and_options_ = digest_of(options);
+
+  graph.for_each(work.shards.size(), [&](size_t shard, unsigned slot) {
+    std::unique_ptr<MethodKeyMaker>& maker = key_makers_[slot];
+    if (!maker) maker = std::make_unique<MethodKeyMaker>(symbols, names_);
+    for (const uint32_t number : work.shards[shard].methods.indices()) {
+      method_keys_[number] = maker->make(*work.methods[number].method);
+    }
+  });
+}
+
+storage::CacheKey JobCache::group_key(storage::CacheColumn column, const Group& group) const {
+  Buffer text;
+  ByteWriter(text)
+      .bytes(column == storage::CacheColumn::kCode ? program_and_options_ : program_)
+      .u32(group.part)
+      .text(group.name);
+  return digest_of(text);
+}
+
+}  // namespace dexmill::scheduler

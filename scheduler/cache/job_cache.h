@@ -1,0 +1,42 @@
+// One job's view of the cache: the keys of its groups and methods.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "passes/method_optimizer.h"
+#include "scheduler/cache/method_key.h"
+#include "scheduler/dispatcher.h"
+#include "scheduler/work_list.h"
+#include "storage/cache.h"
+
+namespace dexmill::scheduler {
+
+// Immutable, so any number of threads may use it.
+class JobCache {
+ public:
+  // No name may be interned after this, and no method has new code yet.
+  JobCache(storage::Cache& store, const dex::Symbols& symbols, const WorkList& work,
+           const passes::Pipeline& pipeline, const passes::Target& target, JobGraph& graph);
+
+  storage::Cache& store() const { return store_; }
+  const dex::Symbols& symbols() const { return symbols_; }
+  const WorkList& work() const { return work_; }
+  const NameDigests& names() const { return names_; }
+  const MethodKey& method_key(uint32_t number) const { return method_keys_[number]; }
+
+  // Covers the program that runs the job and, for code, the job's options.
+  storage::CacheKey group_key(storage::CacheColumn column, const Group& group) const;
+
+ private:
+  storage::Cache& store_;
+  const dex::Symbols& symbols_;
+  const WorkList& work_;
+  NameDigests names_;
+  Digest program_;
+  Digest program_and_options_{};
+  std::vector<std::unique_ptr<MethodKeyMaker>> key_makers_;
+  std::vector<MethodKey> method_keys_;
+};
+
+}  // namespace dexmill::scheduler

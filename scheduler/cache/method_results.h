@@ -1,0 +1,47 @@
+// Optimized methods, to and from the cache.
+//
+// An entry's payload is the questions that the optimizer asked, a hash of their answers, and then
+// its result. It holds no id and no absolute line, so it fits any build in which the method has the
+// same key and the questions have the same answers.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "passes/method_optimizer.h"
+#include "scheduler/cache/group_store.h"
+
+namespace dexmill::scheduler {
+
+// One for each thread. Methods are given by number, and belong to the open group.
+class MethodResults {
+ public:
+  explicit MethodResults(const JobCache& cache);
+
+  GroupStore& groups() { return groups_; }
+
+  // `facts` has begun this method. The result's code is in `arena`; its counts last until the next
+  // call.
+  std::optional<passes::MethodResult> find(uint32_t number, passes::FactReader& facts,
+                                           Arena& arena);
+  // `facts` holds the reads that gave `result`.
+  void add(uint32_t number, passes::FactReader& facts, const passes::MethodResult& result);
+
+ private:
+  class Encoder;
+  class Decoder;
+
+  const JobCache& cache_;
+  GroupStore groups_;
+
+  // Scratch.
+  NameList own_names_;
+  std::vector<passes::Read> reads_;
+  std::vector<passes::Count> counts_;
+  std::vector<dex::RefKind> ref_kinds_;
+  std::vector<dex::LineEntry> lines_;
+  Buffer payload_;
+  Buffer debug_;
+};
+
+}  // namespace dexmill::scheduler
