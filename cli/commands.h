@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "api/job_request.h"
 #include "support/result.h"
@@ -32,6 +33,19 @@ struct ServeArguments {
   unsigned jobs = 0;  // Zero to go by the number of cores.
 };
 Status serve(const ServeArguments& arguments);
+
+struct ExplainArguments {
+  api::JobRequest job;
+  std::string method;
+};
+Status explain(ExplainArguments arguments);
+
+struct BisectArguments {
+  api::JobRequest job;
+  std::vector<std::string> command;
+  unsigned threads = 0;
+};
+Status bisect(BisectArguments arguments);
 
 Status list_passes();
 

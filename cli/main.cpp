@@ -135,6 +135,28 @@ int run(int argc, char** argv) {
             "Jobs that run at once. Default: half the cores, and at least 4.");
   command->callback([&] { status = serve(serving); });
 
+  ExplainArguments explaining;
+  command = app.add_subcommand("explain", "Show a method before and after each pass.");
+  add_job(*command, explaining.job);
+  command
+      ->add_option("METHOD", explaining.method,
+                   "As com.app.Cart.total or 'Lcom/app/Cart;.total:(I)V'. `*` stands for any text.")
+      ->type_name("")
+      ->required();
+  command->callback([&] { status = explain(std::move(explaining)); });
+
+  BisectArguments bisecting;
+  command = app.add_subcommand("bisect", "Find the method and the pass that break an app.");
+  add_job(*command, bisecting.job);
+  command
+      ->add_option("COMMAND", bisecting.command,
+                   "After `--`. Exits with 0 if the unsigned package at {} works. Without {}, that "
+                   "is its last argument.")
+      ->type_name("")
+      ->required();
+  add_threads(*command, bisecting.threads);
+  command->callback([&] { status = bisect(std::move(bisecting)); });
+
   command = app.add_subcommand("passes", "List the passes, with their options and metrics.");
   command->callback([&] { status = list_passes(); });
 
