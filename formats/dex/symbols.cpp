@@ -61,15 +61,6 @@ char shorty_letter(std::string_view descriptor) {
 
 }  // namespace
 
-// MUTF-8 sorts bytewise as UTF-16 does, except for NUL: the only sequence that starts with 0xc0.
-bool text_precedes(std::string_view left, std::string_view right) {
-  const auto [in_left, in_right] = std::ranges::mismatch(left, right);
-  if (in_right == right.end()) return false;
-  if (in_left == left.end()) return true;
-  const auto rank = [](uint8_t byte) { return byte == 0xc0 ? 0 : byte; };
-  return rank(*in_left) < rank(*in_right);
-}
-
 struct Symbols::Index {
   Arena arena;
   Map<std::string_view, StringId> strings;

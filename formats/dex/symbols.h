@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "formats/dex/mutf8.h"
 #include "formats/dex/opcode.h"
 #include "support/bytes.h"
 #include "support/id.h"
@@ -65,9 +66,6 @@ struct CallSite {
   ProtoId proto;
   Encoded arguments;  // An encoded_array: bootstrap method, name, signature and the rest.
 };
-
-// The order of a DEX file's strings, by UTF-16 code unit, for texts in MUTF-8.
-bool text_precedes(std::string_view left, std::string_view right);
 
 // Equal names have equal ids. Ids depend only on the input and on the order of the `intern_` calls.
 // Const members are safe on any thread; the others belong to a job's serial phases.

@@ -33,31 +33,6 @@ Result<uint32_t> version_of(const Header& header) {
                           digits);
 }
 
-// Whether `text` is MUTF-8 for `length` UTF-16 code units, each in its only legal form.
-bool is_mutf8(std::string_view text, uint32_t length) {
-  if (text.size() == length) {
-    uint8_t all = 0;
-    for (char byte : text) all |= byte;
-    return all < 0x80;
-  }
-  ByteReader in(as_bytes(text));
-  size_t units = 0;
-  for (; !in.at_end(); ++units) {
-    const uint32_t lead = in.u8();
-    if (lead < 0x80) continue;
-    if (lead < 0xc0 || lead >= 0xf0) return false;
-    const bool three_bytes = lead >= 0xe0;
-    uint32_t unit = lead & 0x1f;
-    for (int more = three_bytes ? 2 : 1; more > 0; --more) {
-      const uint32_t next = in.u8();
-      if ((next & 0xc0) != 0x80) return false;
-      unit = unit << 6 | (next & 0x3f);
-    }
-    if (three_bytes ? unit < 0x800 : unit != 0 && unit < 0x80) return false;
-  }
-  return units == length;
-}
-
 }  // namespace
 
 Result<std::vector<InputFile>> InputFile::split(Bytes bytes) {

@@ -30,14 +30,14 @@ void merge_table(std::span<InputFile> files, Symbols& symbols, RefKind kind, Key
     uint32_t index;
   };
   std::vector<Run> heap;
-  size_t longest = 0;
+  size_t total = 0;
   for (InputFile& file : files) {
     const std::span<uint32_t> ids = file.arena->array<uint32_t>(file.count(kind));
     (*file.indices)[size_t(kind)] = ids;
     if (!ids.empty()) heap.push_back({key_of(file, 0), &file, ids, 0});
-    longest = std::max(longest, ids.size());
+    total += ids.size();
   }
-  symbols.reserve(kind, longest * std::min<size_t>(files.size(), 2));
+  symbols.reserve(kind, total);
 
   const auto later = [&less](const Run& left, const Run& right) {
     return less(right.key, left.key);

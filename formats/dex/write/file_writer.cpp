@@ -4,6 +4,7 @@
 #include <openssl/sha.h>
 
 #include <algorithm>
+#include <boost/sort/spreadsort/integer_sort.hpp>
 
 namespace dexmill::dex {
 namespace {
@@ -34,8 +35,18 @@ std::span<const Indexed<Member>> index_members(std::span<Member> members, const 
   return added;
 }
 
-uint32_t utf16_length(std::string_view text) {
-  return std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; });
+// Deflate finds more matches, and nearer ones, among methods of one shape. Each group keeps the
+// order of the layout keys, so code that lay together in the input is in one run per group. Short
+// methods come first, since class data spends fewer bytes on a lower offset.
+uint32_t layout_group(const Method& method) {
+  constexpr size_t kShortUnits = 16;
+  const Code& code = *method.code;
+  const auto digit = [](uint32_t value, uint32_t most) { return std::min(value, most); };
+  if (code.units.size() <= kShortUnits) {
+    return digit(code.registers, 7) << 6 | digit(code.ins, 4) << 3 | digit(code.outs, 4);
+  }
+  const bool is_constructor = (method.flags & kAccConstructor) != 0;
+  return 1 << 9 | digit(std::bit_width(code.registers), 5) << 1 | is_constructor;
 }
 
 }  // namespace
@@ -62,14 +73,34 @@ FileWriter::FileWriter(const Symbols& symbols, const DexFile& file, References r
 }
 
 Status FileWriter::encode_code() {
-  std::vector<std::pair<uint32_t, uint32_t>> order;
+  std::vector<std::pair<uint64_t, uint32_t>> order;
+  order.reserve(methods_.size());
+  size_t code_bytes = 0;
   for (uint32_t at = 0; at < methods_.size(); ++at) {
     const Method& method = *methods_[at].member;
-    if (method.code != nullptr) order.emplace_back(method.layout_key, at);
+    if (method.code == nullptr) continue;
+    order.emplace_back(uint64_t{layout_group(method)} << 32 | method.layout_key, at);
+    code_bytes +=
+        sizeof(CodeHeader) + method.code->units.size_bytes() + method.code->tries.size_bytes();
   }
-  std::ranges::sort(order);
+  boost::sort::spreadsort::integer_sort(
+      order.begin(), order.end(),
+      [](const auto& entry, unsigned shift) { return entry.first >> shift; }, std::less());
+  code_.code_items.reserve(order.size(), code_bytes);
+  code_.debug_items.reserve(order.size(), 0);
   code_items_.resize(methods_.size());
-  for (const auto& [key, at] : order) code_items_[at] = TRY(code_.add(*methods_[at].member));
+  for (size_t next = 0; next < order.size(); ++next) {
+    // This order jumps about in memory. Each step fetches what the one before it points to.
+    const auto ahead = [&](size_t steps) {
+      return methods_[order[std::min(next + steps, order.size() - 1)].second].member;
+    };
+    __builtin_prefetch(ahead(12));
+    __builtin_prefetch(ahead(8)->code);
+    __builtin_prefetch(ahead(4)->code->units.data());
+    __builtin_prefetch(ahead(4)->code->debug.data());
+    const uint32_t at = order[next].second;
+    code_items_[at] = TRY(code_.add(*methods_[at].member));
+  }
   return {};
 }
 
@@ -154,6 +185,15 @@ void FileWriter::place_strings(Buffer& out) {
   }
 }
 
+// Generous, since memory that is never touched costs nothing and growing copies the file.
+size_t FileWriter::expected_size() const {
+  size_t size = code_.code_items.buffer().size() + code_.debug_items.buffer().size() +
+                values_.annotations.buffer().size() + values_.arrays.buffer().size();
+  for (uint32_t id : tables_.ids(RefKind::kString)) size += symbols_.text(StringId(id)).size();
+  for (size_t kind = 0; kind < kRefKinds; ++kind) size += 32 * tables_.ids(RefKind(kind)).size();
+  return size;
+}
+
 void FileWriter::place(Buffer& out, bool with_strings) {
   const auto leave_room = [&out](ItemType type, size_t count, size_t record_size) {
     const Section room{uint32_t(count), count == 0 ? 0 : uint32_t(out.size())};
@@ -162,6 +202,7 @@ void FileWriter::place(Buffer& out, bool with_strings) {
   };
   const auto count = [this](RefKind kind) { return tables_.ids(kind).size(); };
   start_ = out.size();
+  out.reserve(start_ + expected_size());
   add_section(leave_room(ItemType::kHeader, 1, header_size(file_.version)));
   if (with_strings) {
     string_sections_[0] =
@@ -176,13 +217,12 @@ void FileWriter::place(Buffer& out, bool with_strings) {
   add_section(
       leave_room(ItemType::kMethodHandle, count(RefKind::kMethodHandle), sizeof(MethodHandleItem)));
 
-  // Code comes first, since class data spends fewer bytes on a lower offset.
   data_start_ = out.size();
   add_section(code_.code_items.place(out));
   add_section(code_.debug_items.place(out));
   add_section(type_lists_.place(out));
   if (with_strings) place_strings(out);
-  add_section(values_.annotations.place(out));
+  add_section(values_.annotations.place(out, ItemPool::Order::kContent));
   for (ClassPlan& plan : classes_) plan.data = add_class_data(plan);
   add_section(class_data_.place(out));
   add_section(values_.arrays.place(out));

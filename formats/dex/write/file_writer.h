@@ -43,6 +43,7 @@ class FileWriter {
 
   ItemId add_type_list(std::span<const TypeId> types);
   ItemId add_class_data(const ClassPlan& plan);
+  size_t expected_size() const;
   void place_strings(Buffer& out);
   void write_id_tables(Buffer& out) const;
   void add_section(const MapItem& section);

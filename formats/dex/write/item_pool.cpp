@@ -12,6 +12,11 @@ bool is_aligned(ItemType type) {
 
 }  // namespace
 
+void ItemPool::reserve(size_t items, size_t bytes) {
+  items_.reserve(items);
+  bytes_.reserve(bytes);
+}
+
 void ItemPool::link(const ItemPool& target, ItemId item) {
   if (item) {
     links_.push_back({&target, item, ItemId(items_.size()), uint32_t(bytes_.size() - next_start_)});
@@ -41,6 +46,12 @@ MapItem ItemPool::place(Buffer& file, Order order) {
   for (size_t at = 0; at < sequence.size(); ++at) sequence[at] = ItemId(at);
   if (order == Order::kContent) {
     std::ranges::stable_sort(sequence, {}, [this](ItemId item) { return as_text(bytes(item)); });
+  }
+  if (is_aligned(type_) && !sequence.empty()) {
+    // The last item needs no padding, so that place goes to one that would need the most.
+    const auto padding = [this](ItemId item) { return -items_[item].size % 4; };
+    const auto most = std::ranges::max_element(sequence.rbegin(), sequence.rend(), {}, padding);
+    std::rotate(sequence.rbegin(), most, most + 1);
   }
   for (ItemId item : sequence) {
     if (is_aligned(type_)) align4(file);

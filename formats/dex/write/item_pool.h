@@ -17,8 +17,11 @@ class ItemPool {
  public:
   explicit ItemPool(ItemType type) : type_(type) {}
 
+  void reserve(size_t items, size_t bytes);
+
   // The next item is what is appended to this.
   Buffer& buffer() { return bytes_; }
+  const Buffer& buffer() const { return bytes_; }
   // Appends the 32-bit offset that an item will have; 0 for "none".
   void link(const ItemPool& target, ItemId item);
   ItemId finish_unique();
