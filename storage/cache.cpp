@@ -41,6 +41,7 @@ rocksdb::DBOptions database_options() {
   options.stats_dump_period_sec = 0;
   options.stats_persist_period_sec = 0;
   options.allow_fallocate = false;
+  options.avoid_flush_during_shutdown = true;  // ~Cache has done it.
   return options;
 }
 
@@ -59,6 +60,7 @@ rocksdb::ColumnFamilyOptions column_options(uint64_t max_bytes) {
   options.compaction_options_fifo.max_table_files_size = max_bytes;
   options.compaction_options_fifo.allow_compaction = true;
   options.level0_file_num_compaction_trigger = 16;
+  options.max_compaction_bytes = options.write_buffer_size;
   options.ttl = 0;
   return options;
 }
@@ -90,6 +92,13 @@ struct Cache::State {
 
   rocksdb::ColumnFamilyHandle* handle(CacheColumn column) const {
     return handles[size_t(column) + 1];
+  }
+
+  void flush(bool wait) const {
+    rocksdb::FlushOptions options;
+    options.wait = wait;
+    options.allow_write_stall = true;
+    database->Flush(options, handles).PermitUncheckedError();
   }
 
   void open_to_read(const fs::path& path, uint64_t max_bytes) {
@@ -131,7 +140,14 @@ Result<std::unique_ptr<Cache>> Cache::open(const fs::path& folder, uint64_t max_
 }
 
 Cache::Cache(std::unique_ptr<State> state) : state_(std::move(state)) {}
-Cache::~Cache() = default;
+
+// Closing abandons eviction and the merging of small files, so a run of short processes would never
+// get them done without this wait.
+Cache::~Cache() {
+  if (!state_->read_only_reason.empty()) return;
+  state_->flush(true);
+  state_->database->PauseBackgroundWork().PermitUncheckedError();
+}
 
 std::vector<std::string> Cache::get(CacheColumn column, std::span<const CacheKey> keys) const {
   std::vector<std::string> values(keys.size());
@@ -162,11 +178,7 @@ void Cache::put(CacheColumn column, std::span<const CacheEntry> entries) {
 }
 
 void Cache::save() {
-  if (!state_->read_only_reason.empty()) return;
-  rocksdb::FlushOptions options;
-  options.wait = false;
-  options.allow_write_stall = true;
-  state_->database->Flush(options, state_->handles).PermitUncheckedError();
+  if (state_->read_only_reason.empty()) state_->flush(false);
 }
 
 const std::string& Cache::read_only_reason() const { return state_->read_only_reason; }

@@ -1,0 +1,1 @@
+dexmill_test(cache USES dexmill_storage)

@@ -1,0 +1,1 @@
+dexmill_test(engine USES dexmill_scheduler dexmill_fixtures)

@@ -1,0 +1,1 @@
+dexmill_test(package USES dexmill_fixtures)
