@@ -1,0 +1,1 @@
+"""Makes seeded, verifiable test methods. `cases.generate` is the entry point."""
