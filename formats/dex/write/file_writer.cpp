@@ -83,6 +83,10 @@ Status FileWriter::encode_code() {
     code_bytes +=
         sizeof(CodeHeader) + method.code->units.size_bytes() + method.code->tries.size_bytes();
   }
+  // Code that the input shared is written once per method, and offsets have 32 bits.
+  if (code_bytes > INT32_MAX) {
+    return Error::of(ErrorKind::kTooLarge, "its code takes {} bytes: split it", code_bytes);
+  }
   boost::sort::spreadsort::integer_sort(
       order.begin(), order.end(),
       [](const auto& entry, unsigned shift) { return entry.first >> shift; }, std::less());

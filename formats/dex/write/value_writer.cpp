@@ -68,9 +68,13 @@ void ValueWriter::append_relocated(Encoding encoding, const Encoded& encoded, Bu
   out.insert(out.end(), copied, std::to_address(encoded.bytes.end()));
 }
 
-// The format wants call sites in the order of their arrays, so these are never shared.
+// The format wants call sites in the order of their arrays, so only neighbours can share one.
 ItemId ValueWriter::add_call_site(CallSiteId site) {
-  append_relocated(Encoding::kArray, symbols_.call_site(site).arguments, arrays.buffer());
+  const Encoded& arguments = symbols_.call_site(site).arguments;
+  if (std::exchange(last_call_site_, arguments.bytes.data()) == arguments.bytes.data()) {
+    return ItemId(arrays.size() - 1);
+  }
+  append_relocated(Encoding::kArray, arguments, arrays.buffer());
   return arrays.finish_unique();
 }
 

@@ -22,6 +22,7 @@ class ValueWriter {
   ValueWriter(const Symbols& symbols, const IdTables& tables)
       : symbols_(symbols), tables_(tables) {}
 
+  // In order, and before any static values.
   ItemId add_call_site(CallSiteId site);
   ItemId add_static_values(const Class& defined, std::span<const Indexed<Field>> fields);
   ItemId add_directory(const Class& defined, std::span<const Indexed<Field>> fields,
@@ -42,6 +43,7 @@ class ValueWriter {
   const Symbols& symbols_;
   const IdTables& tables_;
   boost::unordered_flat_map<const Annotation*, ItemId> added_annotations_;
+  const uint8_t* last_call_site_ = nullptr;
 };
 
 }  // namespace dexmill::dex
