@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -58,6 +59,7 @@ struct CallFacts {
   bool returns_receiver = false;  // As StringBuilder.append does.
   // The argument, counting the receiver, for which null always makes the call throw, and whose
   // being null is the only reason for which it throws or has any effect; -1 if there is none.
+  // A wide argument counts once. The call may have a result.
   int8_t null_checked_argument = -1;
   dex::TypeId declaring_class;
 };
@@ -87,6 +89,8 @@ struct Read {
 class FactReader final : public ir::TypeOracle {
  public:
   explicit FactReader(const ProgramFacts& facts);
+  FactReader(FactReader&&) noexcept;
+  ~FactReader();
 
   // Forgets the reads so far. `file` is an index into Program::files.
   void begin_method(uint32_t file, const dex::Class& owner, const dex::Method& method);
@@ -102,7 +106,12 @@ class FactReader final : public ir::TypeOracle {
   // The distinct questions since `begin_method`, in the order first asked.
   std::span<const Read> reads() const;
   // Asks a question and hashes its answer by names, so that equal answers in two builds hash alike.
+  // The question is not recorded.
   uint64_t answer_hash(const Read& read);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace dexmill::passes

@@ -20,6 +20,9 @@ struct LinkInput {
   const library::Library* library = nullptr;  // May be null. Read only while linking.
   // One for each class, file by file. If empty, linking summarizes the classes itself.
   std::span<const ClassSummary> summaries;
+  // Classes with a method that fails verification. Using one throws, so nothing is known of them.
+  // Linking itself finds only the faults that show without type checking.
+  std::span<const dex::TypeId> unverifiable;
   ParallelFor parallel_for = serial_for;
 };
 

@@ -1,0 +1,217 @@
+#include "passes/facts/fact_reader.h"
+
+#include <xxhash.h>
+
+#include <boost/unordered/unordered_flat_set.hpp>
+
+#include "passes/facts/tables.h"
+
+namespace dexmill::passes {
+namespace {
+
+using dex::FieldId;
+using dex::MethodId;
+using dex::Opcode;
+using dex::TypeId;
+
+// Which questions have been asked, so that each is listed once.
+class ReadLog {
+ public:
+  explicit ReadLog(const dex::Symbols& symbols)
+      : types_(symbols.type_count()),
+        fields_(symbols.field_count()),
+        methods_(symbols.method_count()) {}
+
+  void note(const Read& read) {
+    if (read.question == Question::kSubtype) {
+      if (pairs_.insert(pair_of(read)).second) reads_.push_back(read);
+      return;
+    }
+    // An id from after linking is unknown whatever the program, so nothing depends on it.
+    std::vector<uint8_t>& marks = marks_for(read.question);
+    if (read.first >= marks.size() || (marks[read.first] & bit_of(read)) != 0) return;
+    marks[read.first] |= bit_of(read);
+    reads_.push_back(read);
+  }
+
+  void clear() {
+    for (const Read& read : reads_) {
+      if (read.question == Question::kSubtype) {
+        pairs_.erase(pair_of(read));
+      } else {
+        marks_for(read.question)[read.first] = 0;
+      }
+    }
+    reads_.clear();
+  }
+
+  std::span<const Read> reads() const { return reads_; }
+
+ private:
+  static uint64_t pair_of(const Read& read) { return uint64_t{read.first} << 32 | read.second; }
+  // The five invoke opcodes are consecutive, so their low three bits differ.
+  static uint8_t bit_of(const Read& read) {
+    return 1 << (read.question == Question::kCall ? read.second & 7 : uint32_t(read.question));
+  }
+  std::vector<uint8_t>& marks_for(Question question) {
+    if (question == Question::kField) return fields_;
+    return question == Question::kCall ? methods_ : types_;
+  }
+
+  std::vector<uint8_t> types_;
+  std::vector<uint8_t> fields_;
+  std::vector<uint8_t> methods_;
+  boost::unordered_flat_set<uint64_t> pairs_;
+  std::vector<Read> reads_;
+};
+
+template <class... Flags>
+uint64_t pack(Flags... flags) {
+  uint64_t bits = 0;
+  ((bits = bits << 1 | uint64_t{flags}), ...);
+  return bits;
+}
+
+uint64_t mix(uint64_t seed, std::string_view text) {
+  return XXH3_64bits_withSeed(text.data(), text.size(), seed);
+}
+
+}  // namespace
+
+struct FactReader::State {
+  explicit State(const ProgramFacts::Tables& facts)
+      : tables(facts), symbols(facts.hierarchy.symbols()), log(symbols) {}
+
+  ClassFacts class_facts(TypeId type) const {
+    const Hierarchy& hierarchy = tables.hierarchy;
+    return {hierarchy.resolves(from, type), hierarchy.is_final(from, type),
+            hierarchy.is_plainly_instantiable(from, type)};
+  }
+
+  CallFacts call_facts(Opcode invoke, MethodId method) const {
+    const Callee callee = tables.members.callee(from, invoke, method);
+    CallFacts facts{.declaring_class = callee.declaring_class};
+    if (!callee.only_target && !callee.is_declared_pure) return facts;
+
+    Behaviour behaviour;
+    if (callee.only_target && (tables.shows_inferred_effects ||
+                               tables.members.target(callee.only_target).origin == Origin::kCore)) {
+      behaviour = tables.members.behaviour(callee.only_target);
+    }
+    facts.returns_non_null = (behaviour.promises & kReturnsNonNull) != 0;
+    facts.returns_receiver = (behaviour.promises & kReturnsReceiver) != 0;
+    if (!callee.links) return facts;
+
+    const bool constructs =
+        invoke == Opcode::kInvokeDirect && symbols.text(symbols.method(method).name) == "<init>";
+    if (callee.is_declared_pure) behaviour = {0};
+    facts.no_side_effects =
+        !behaviour.may(kWritesHeap | kWritesOwnStatics | (constructs ? 0 : kWritesReceiver));
+    facts.cannot_throw = !behaviour.may(kMayThrow);
+    facts.same_result = facts.no_side_effects && !constructs && !behaviour.may(kVaries);
+    facts.reads_heap = behaviour.may(kReadsHeap);
+    facts.null_checked_argument = behaviour.null_checked_argument;
+    return facts;
+  }
+
+  InitFacts init_facts(TypeId type) const {
+    InitFacts facts = tables.initializers.facts(from, type);
+    if (facts.has_effects) facts.trigger = tables.initializers.trigger(from, type);
+    return facts;
+  }
+
+  uint64_t mix_type(uint64_t seed, TypeId type) const {
+    return mix(seed, type ? symbols.descriptor(type) : "");
+  }
+
+  uint64_t hash(const FieldFacts& facts) const {
+    const uint64_t bits = pack(facts.resolves, facts.writable, facts.is_static, facts.is_plain,
+                               facts.is_fixed, facts.constant.has_value());
+    const uint64_t named = mix_type(bits, facts.declaring_class);
+    return facts.constant ? XXH3_64bits_withSeed(&*facts.constant, sizeof(int64_t), named) : named;
+  }
+
+  uint64_t hash(const CallFacts& facts) const {
+    const uint64_t bits = pack(facts.no_side_effects, facts.cannot_throw, facts.same_result,
+                               facts.reads_heap, facts.returns_non_null, facts.returns_receiver);
+    return mix_type(bits << 8 | uint8_t(facts.null_checked_argument), facts.declaring_class);
+  }
+
+  uint64_t hash(const InitFacts& facts) const {
+    const uint64_t bits = pack(facts.has_effects, facts.runs_code);
+    if (!facts.trigger) return bits;
+    const dex::FieldRef& field = symbols.field(facts.trigger);
+    return mix_type(mix(mix_type(bits, field.owner), symbols.text(field.name)), field.type);
+  }
+
+  const ProgramFacts::Tables& tables;
+  const dex::Symbols& symbols;
+  Viewpoint from;
+  ReadLog log;
+};
+
+FactReader::FactReader(const ProgramFacts& facts)
+    : state_(std::make_unique<State>(facts.tables())) {}
+FactReader::FactReader(FactReader&&) noexcept = default;
+FactReader::~FactReader() = default;
+
+void FactReader::begin_method(uint32_t file, const dex::Class& owner, const dex::Method& method) {
+  state_->from = state_->tables.hierarchy.viewpoint(file, owner, method);
+  state_->log.clear();
+}
+
+ir::Answer FactReader::is_subtype(TypeId type, TypeId supertype) {
+  if (type == supertype) return ir::Answer::kYes;  // In every program.
+  state_->log.note({Question::kSubtype, type.index, supertype.index});
+  return state_->tables.hierarchy.is_subtype(state_->from, type, supertype);
+}
+
+ir::Answer FactReader::is_interface(TypeId type) {
+  state_->log.note({Question::kInterface, type.index});
+  return state_->tables.hierarchy.is_interface(state_->from, type);
+}
+
+ClassFacts FactReader::class_facts(TypeId type) {
+  state_->log.note({Question::kClass, type.index});
+  return state_->class_facts(type);
+}
+
+FieldFacts FactReader::field_facts(FieldId field) {
+  state_->log.note({Question::kField, field.index});
+  return state_->tables.members.field_facts(state_->from, field);
+}
+
+CallFacts FactReader::call_facts(Opcode invoke, MethodId method) {
+  state_->log.note({Question::kCall, method.index, uint32_t(invoke)});
+  return state_->call_facts(invoke, method);
+}
+
+InitFacts FactReader::init_facts(TypeId type) {
+  state_->log.note({Question::kInit, type.index});
+  return state_->init_facts(type);
+}
+
+std::span<const Read> FactReader::reads() const { return state_->log.reads(); }
+
+uint64_t FactReader::answer_hash(const Read& read) {
+  const State& state = *state_;
+  const TypeId type(read.first);
+  switch (read.question) {
+    case Question::kSubtype:
+      return uint64_t(state.tables.hierarchy.is_subtype(state.from, type, TypeId(read.second)));
+    case Question::kInterface:
+      return uint64_t(state.tables.hierarchy.is_interface(state.from, type));
+    case Question::kClass: {
+      const ClassFacts facts = state.class_facts(type);
+      return pack(facts.resolves, facts.is_final, facts.plainly_instantiable);
+    }
+    case Question::kField:
+      return state.hash(state.tables.members.field_facts(state.from, FieldId(read.first)));
+    case Question::kCall:
+      return state.hash(state.call_facts(Opcode(read.second), MethodId(read.first)));
+    case Question::kInit: return state.hash(state.init_facts(type));
+  }
+  return 0;
+}
+
+}  // namespace dexmill::passes
