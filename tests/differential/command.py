@@ -78,17 +78,18 @@ def _report(options: argparse.Namespace, batch: Batch, name: str, failure: Failu
             save: bool) -> None:
     judge = batch.judge
     print(f"FAILED {name} (min SDK {judge.min_sdk}): {failure.kind}\n{failure.detail}", flush=True)
-    if name == SHARED_CLASSES:
-        return
+    # A fault in the shared classes goes with any case; one in the file may need the whole batch.
+    number = batch.numbers.start if name == SHARED_CLASSES else int(name[1:])
+    scope = ("--methods", batch.numbers.stop) if name == SHARED_CLASSES else ("--case", number)
     repeat = shlex.join(map(str, [
-        _HERE / "run", "--seed", batch.seed, "--case", name[1:], "--dexmill", batch.tools.dexmill,
+        _HERE / "run", "--seed", batch.seed, *scope, "--dexmill", batch.tools.dexmill,
         "--shared", batch.tools.art.parent]))
     print(f"repeat: {repeat}", flush=True)
     if not save:
         return
-    reducer = Reducer(judge, generate(batch.seed, int(name[1:]), judge.min_sdk), failure,
+    reducer = Reducer(judge, generate(batch.seed, number, judge.min_sdk), failure,
                       _SECONDS_TO_REDUCE)
-    if not options.no_reduce:
+    if not options.no_reduce and name != SHARED_CLASSES:
         reducer.reduce()
     folder = options.failures / f"seed{batch.seed}-{name}"
     shutil.rmtree(folder, ignore_errors=True)
@@ -102,8 +103,7 @@ def _report(options: argparse.Namespace, batch: Batch, name: str, failure: Failu
         f" -o after.dex --preset shrink --min-sdk {judge.min_sdk}\n"
         + "".join(f"  {art_run} -cp harness.dex:{dex}.dex h.Main calls.txt\n"
                   for dex in ("before", "after")))
-    print(f"saved:  {folder}/smali/{name}.smali, {len(code_of(reducer.case.body))} lines",
-          flush=True)
+    print(f"saved:  {folder} ({len(code_of(reducer.case.body))} lines)", flush=True)
 
 
 def _start_worker() -> None:
