@@ -12,13 +12,15 @@ namespace dexmill::dex {
 // that of const-string/jumbo takes the next unit too.
 template <class Visit>
 void for_each_operand_index(std::span<const uint16_t> units, Visit visit) {
-  for (uint32_t pc = 0; pc < units.size(); pc += length_at(units, pc)) {
-    const OpcodeInfo& op = kOpcodes[uint8_t(units[pc])];
-    if (op.ref == RefKind::kNone) continue;
-    visit(op.ref, op.format == Format::k31c ? load32(&units[pc + 1]) : units[pc + 1], pc + 1);
-    if (op.format == Format::k45cc || op.format == Format::k4rcc) {
-      visit(RefKind::kProto, units[pc + 3], pc + 3);
+  // Whether an instruction has an index cannot be predicted, so they are sifted without a branch.
+  std::array<uint32_t, 64> found;
+  for (uint32_t pc = 0; pc < units.size();) {
+    size_t count = 0;
+    for (; pc < units.size() && count < found.size(); pc += length_at(units, pc)) {
+      found[count] = pc;
+      count += kOpcodes[uint8_t(units[pc])].ref != RefKind::kNone;
     }
+    for (size_t at = 0; at < count; ++at) visit_indices(units, found[at], visit);
   }
 }
 

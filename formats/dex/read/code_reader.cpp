@@ -11,6 +11,8 @@ namespace {
 // Control runs off its end, so ART rejects the class.
 constexpr std::array<uint16_t, 1> kRejectedBody = {uint16_t(Opcode::kNop)};
 
+constexpr uint16_t kSixArguments = 6 << 12;
+
 uint16_t payload_kind_of(Opcode user) {
   if (user == Opcode::kFillArrayData) return kArrayPayload;
   return user == Opcode::kPackedSwitch ? kPackedSwitchPayload : kSparseSwitchPayload;
@@ -20,6 +22,19 @@ uint16_t payload_kind_of(Opcode user) {
 
 CodeReader::CodeReader(InputFile& file, const Symbols& symbols) : file_(file), symbols_(symbols) {
   debug_items_.reserve(file.methods.size());
+  for (size_t opcode = 0; opcode < bounds_.size(); ++opcode) {
+    const OpcodeInfo& op = kOpcodes[opcode];
+    if (op.ref != RefKind::kNone) bounds_[opcode].second_unit = file.count(op.ref);
+    switch (op.format) {
+      using enum Format;
+      case k35c: bounds_[opcode].first_unit = kSixArguments; break;
+      case k31c:
+      case k31t:
+      case k45cc:
+      case k4rcc: bounds_[opcode].first_unit = 0; break;
+      default: break;
+    }
+  }
 }
 
 Result<const Code*> CodeReader::read(uint32_t offset, MethodId method) {
@@ -66,18 +81,28 @@ Result<CodeReader::Fault> CodeReader::check_instructions(std::span<const uint16_
     }
     if (length == 0) return Fault{pc, "the opcode does not exist"};
     if (length > left) return Fault{pc, "the instruction runs past the end of the code"};
-    bool in_range = true;
-    visit_indices(units, pc, [&](RefKind kind, uint32_t index, uint32_t) {
-      in_range &= index < file_.count(kind);
-    });
-    if (!in_range) return Fault{pc, "an index is out of range"};
-    if (units[pc] >> 12 > 5 && (op.format == Format::k35c || op.format == Format::k45cc)) {
-      return Fault{pc, "the instruction has more than five arguments"};
+    const Bounds& bounds = bounds_[uint8_t(units[pc])];
+    const uint32_t second = units[pc + (length > 1)];
+    if ((units[pc] >= bounds.first_unit) | (second >= bounds.second_unit)) {
+      if (const Fault fault = check_operands(units, pc); !fault.cause.empty()) return fault;
     }
-    if (op.format == Format::k31t) payload_users_.push_back(pc);
     pc += length;
   }
   return check_payload_users(units);
+}
+
+CodeReader::Fault CodeReader::check_operands(std::span<const uint16_t> units, uint32_t pc) {
+  bool in_range = true;
+  visit_indices(units, pc, [&](RefKind kind, uint32_t index, uint32_t) {
+    in_range &= index < file_.count(kind);
+  });
+  if (!in_range) return {pc, "an index is out of range"};
+  const Format format = kOpcodes[uint8_t(units[pc])].format;
+  if ((format == Format::k35c || format == Format::k45cc) && units[pc] >= kSixArguments) {
+    return {pc, "the instruction has more than five arguments"};
+  }
+  if (format == Format::k31t) payload_users_.push_back(pc);
+  return {};
 }
 
 Result<CodeReader::Fault> CodeReader::check_payload_users(std::span<const uint16_t> units) {

@@ -22,6 +22,12 @@ class CodeReader {
     uint32_t pc = 0;
     std::string_view cause;  // Empty if there is no fault.
   };
+  // An instruction whose first two units are below these needs no `check_operands`. Unlike a test
+  // for each format, this one is predictable.
+  struct Bounds {
+    uint32_t first_unit = UINT32_MAX;
+    uint32_t second_unit = UINT32_MAX;
+  };
   struct DebugItem {
     Bytes bytes;  // Empty if the item is invalid.
     bool has_names = false;
@@ -31,6 +37,7 @@ class CodeReader {
   };
 
   Result<Fault> check_instructions(std::span<const uint16_t> units);
+  Fault check_operands(std::span<const uint16_t> units, uint32_t pc);
   Result<Fault> check_payload_users(std::span<const uint16_t> units);
   Result<std::span<const Try>> read_tries(uint64_t offset, const CodeHeader& header);
   Result<std::span<const Catch>> read_handlers(ByteReader& in, uint32_t unit_count);
@@ -39,6 +46,7 @@ class CodeReader {
 
   InputFile& file_;
   const Symbols& symbols_;
+  std::array<Bounds, 256> bounds_;
   boost::unordered_flat_map<uint32_t, DebugItem> debug_items_;
   std::vector<uint32_t> payloads_;
   std::vector<uint32_t> payload_users_;

@@ -1,6 +1,7 @@
 #include "formats/dex/write/code_writer.h"
 
 #include "formats/dex/debug_item.h"
+#include "formats/dex/references.h"
 #include "formats/dex/tries.h"
 #include "formats/dex/write/string_width.h"
 
@@ -33,20 +34,20 @@ Result<ItemId> CodeWriter::add(const Method& method) {
 CodeWriter::Findings CodeWriter::relocate(const Code& code) {
   Findings findings;
   units_.assign(code.units.begin(), code.units.end());
-  for (uint32_t pc = 0; pc < code.units.size(); pc += length_at(code.units, pc)) {
-    visit_indices(code.units, pc, [&](RefKind kind, uint32_t old_index, uint32_t at) {
-      const auto opcode = Opcode(uint8_t(code.units[pc]));
-      const uint32_t index = tables_.index(kind, code.resolve(kind, old_index));
-      units_[at] = uint16_t(index);
-      if (opcode == Opcode::kConstStringJumbo) {
-        units_[at + 1] = uint16_t(index >> 16);
-        findings.string_too_wide |= index <= UINT16_MAX;
-      } else {
-        findings.string_too_narrow |= index > UINT16_MAX;
-      }
-      findings.calls_super |= opcode == Opcode::kInvokeSuper || opcode == Opcode::kInvokeSuperRange;
-    });
-  }
+  for_each_operand_index(code.units, [&](RefKind kind, uint32_t old_index, uint32_t at) {
+    // Every index but the prototype of invoke-polymorphic follows its opcode.
+    const auto opcode =
+        kind == RefKind::kProto ? Opcode::kNop : Opcode(uint8_t(code.units[at - 1]));
+    const uint32_t index = tables_.index(kind, code.resolve(kind, old_index));
+    units_[at] = uint16_t(index);
+    if (opcode == Opcode::kConstStringJumbo) {
+      units_[at + 1] = uint16_t(index >> 16);
+      findings.string_too_wide |= index <= UINT16_MAX;
+    } else {
+      findings.string_too_narrow |= index > UINT16_MAX;
+    }
+    findings.calls_super |= opcode == Opcode::kInvokeSuper || opcode == Opcode::kInvokeSuperRange;
+  });
   return findings;
 }
 

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "formats/dex/write/references.h"
+#include "formats/dex/write/used_ids.h"
 
 namespace dexmill::dex {
 

@@ -1,10 +1,10 @@
-#include "formats/dex/write/references.h"
+#include "formats/dex/write/used_ids.h"
 
 #include <boost/unordered/unordered_flat_set.hpp>
 
 #include "formats/dex/debug_item.h"
 #include "formats/dex/encoded_value.h"
-#include "formats/dex/instruction.h"
+#include "formats/dex/references.h"
 
 namespace dexmill::dex {
 namespace {
@@ -64,9 +64,7 @@ class Collector {
     const auto add_index = [&](RefKind kind, uint32_t index, auto) {
       found_[kind].insert(code.resolve(kind, index));
     };
-    for (uint32_t pc = 0; pc < code.units.size(); pc += length_at(code.units, pc)) {
-      visit_indices(code.units, pc, add_index);
-    }
+    for_each_operand_index(code.units, add_index);
     for (const Try& range : code.tries) {
       for (const Catch& handler : range.catches) {
         if (handler.type) add(handler.type);
