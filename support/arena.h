@@ -39,6 +39,7 @@ class Arena {
   T* allocate(size_t count) {
     static_assert(std::is_trivially_destructible_v<T>);
     if (count == 0) return nullptr;
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer.
     return static_cast<T*>(memory_.allocate(count * sizeof(T), alignof(T)));
   }
 

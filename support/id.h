@@ -17,6 +17,7 @@ struct Id {
   constexpr Id() = default;
   constexpr explicit Id(size_t position) : index(static_cast<uint32_t>(position)) {}
   constexpr explicit operator bool() const { return index != kNone; }
+  // NOLINTNEXTLINE(modernize-use-nullptr): the check mistakes the defaulted comparison.
   friend constexpr auto operator<=>(Id, Id) = default;
 };
 

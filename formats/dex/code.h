@@ -14,6 +14,7 @@ struct Catch {
   TypeId type;  // "None" catches everything, and comes last.
   uint32_t address = 0;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): the check mistakes the defaulted comparison.
   friend auto operator<=>(const Catch&, const Catch&) = default;
 };
 

@@ -43,6 +43,7 @@ struct FieldRef {
   StringId name;
   TypeId type;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): the check mistakes the defaulted comparison.
   friend auto operator<=>(const FieldRef&, const FieldRef&) = default;
 };
 
@@ -51,6 +52,7 @@ struct MethodRef {
   StringId name;
   ProtoId proto;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): the check mistakes the defaulted comparison.
   friend auto operator<=>(const MethodRef&, const MethodRef&) = default;
 };
 
@@ -59,6 +61,7 @@ struct MethodHandle {
   uint32_t member = 0;  // A FieldId or a MethodId.
 
   RefKind member_kind() const { return kind <= 3 ? RefKind::kField : RefKind::kMethod; }
+  // NOLINTNEXTLINE(modernize-use-nullptr): the check mistakes the defaulted comparison.
   friend auto operator<=>(const MethodHandle&, const MethodHandle&) = default;
 };
 
