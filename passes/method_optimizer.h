@@ -42,7 +42,7 @@ struct MethodResult {
   // Replaces the method's code unless null. It may be the input's instructions (`file` is set)
   // with a smaller debug item. Shifting every input line by n shifts every output line by n.
   const dex::Code* code = nullptr;
-  std::string reason;  // For the last three outcomes.
+  std::string reason;  // For the last three outcomes, and for smaller code that was not taken.
   std::span<const Count> counts;
 };
 
@@ -64,6 +64,7 @@ class MethodOptimizer {
  private:
   struct State;
   std::unique_ptr<State> state_;
+  const Pipeline& pipeline_;
 };
 
 }  // namespace dexmill::passes

@@ -47,14 +47,21 @@ class Pipeline {
  public:
   // Fails on an unknown pass, an unknown option or a value of the wrong type.
   static Result<Pipeline> make(const std::vector<PassRequest>& passes);
-  Pipeline(Pipeline&&) noexcept;
-  ~Pipeline();
+  // In order, with `reg-alloc` last.
+  const std::vector<PassRequest>& requests() const { return requests_; }
 
   // Equal for two pipelines exactly if they do the same. Part of every cache key.
-  std::string fingerprint() const;
+  const std::string& fingerprint() const { return fingerprint_; }
 
   // Counters are numbered densely, in the order of these (pass, metric) names.
-  const std::vector<std::pair<std::string, std::string>>& counter_names() const;
+  const std::vector<std::pair<std::string, std::string>>& counter_names() const {
+    return counter_names_;
+  }
+
+ private:
+  std::vector<PassRequest> requests_;
+  std::string fingerprint_;
+  std::vector<std::pair<std::string, std::string>> counter_names_;
 };
 
 }  // namespace dexmill::passes

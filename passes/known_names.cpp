@@ -1,0 +1,32 @@
+#include "passes/known_names.h"
+
+#include <array>
+#include <string_view>
+#include <utility>
+
+namespace dexmill::passes {
+namespace {
+
+constexpr std::string_view kSdkInt = "Landroid/os/Build$VERSION;.SDK_INT:I";
+
+constexpr std::array<std::pair<dex::MethodId KnownNames::*, std::string_view>, 4> kMethods = {{
+    {&KnownNames::builder_init, "Ljava/lang/StringBuilder;.<init>:()V"},
+    {&KnownNames::builder_init_with_string,
+     "Ljava/lang/StringBuilder;.<init>:(Ljava/lang/String;)V"},
+    {&KnownNames::builder_append_string,
+     "Ljava/lang/StringBuilder;.append:(Ljava/lang/String;)Ljava/lang/StringBuilder;"},
+    {&KnownNames::builder_to_string, "Ljava/lang/StringBuilder;.toString:()Ljava/lang/String;"},
+}};
+
+}  // namespace
+
+void KnownNames::intern(dex::Symbols& symbols) {
+  symbols.intern_field(kSdkInt);
+  for (const auto& [member, spelling] : kMethods) symbols.intern_method(spelling);
+}
+
+KnownNames::KnownNames(const dex::Symbols& symbols) : sdk_int(symbols.find_field(kSdkInt)) {
+  for (const auto& [member, spelling] : kMethods) this->*member = symbols.find_method(spelling);
+}
+
+}  // namespace dexmill::passes

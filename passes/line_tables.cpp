@@ -1,0 +1,52 @@
+#include "passes/line_tables.h"
+
+#include <algorithm>
+
+namespace dexmill::passes {
+
+bool LineTables::read(const dex::Code& input, uint32_t min_sdk) {
+  input_ = &input;
+  lines_are_offsets_ = input.debug.empty() && min_sdk >= 26;
+  input_lines_.clear();
+  return input.debug.empty() || dex::decode_lines(input, input_lines_);
+}
+
+bool LineTables::input_serves(std::span<const dex::LineEntry> throwers) const {
+  if (input_->debug.empty()) {
+    return !lines_are_offsets_ ||
+           std::ranges::all_of(throwers, [](dex::LineEntry at) { return at.pc == at.line; });
+  }
+  if (!input_->debug_shared || input_->debug_has_names) return false;
+  return std::ranges::all_of(throwers, [&](dex::LineEntry at) {
+    const auto after = std::ranges::upper_bound(input_lines_, at.pc, {}, &dex::LineEntry::pc);
+    return at.pc < input_->units.size() &&
+           at.line == (after == input_lines_.begin() ? dex::kNoLine : after[-1].line);
+  });
+}
+
+std::optional<LineTables::Table> LineTables::make(std::span<const dex::LineEntry> throwers,
+                                                  uint32_t entry_line, uint32_t parameter_count,
+                                                  Buffer& storage) {
+  if (input_serves(throwers)) return Table{input_->debug};
+  entries_.clear();
+  const bool starts_otherwise =
+      throwers.empty() || (throwers[0].pc > 0 && throwers[0].line != dex::kNoLine);
+  if (entry_line != dex::kNoLine && starts_otherwise) entries_.push_back({0, entry_line});
+  for (const dex::LineEntry& thrower : throwers) {
+    if (thrower.line == dex::kNoLine) {
+      if (!entries_.empty()) return std::nullopt;
+    } else if (entries_.empty() || entries_.back().line != thrower.line) {
+      entries_.push_back(thrower);
+    }
+  }
+  if (entries_.empty() && !input_lines_.empty() && throwers.empty()) {
+    entries_.push_back({0, input_lines_[0].line});
+  }
+  if (entries_.empty() && !input_->debug_has_names) return Table{input_->debug};
+  dex::encode_lines(entries_, parameter_count, storage);
+  const auto first_line_end =
+      std::ranges::find_if(storage, [](uint8_t byte) { return byte < 0x80; });
+  return Table{storage, uint32_t(storage.end() - first_line_end) + 1};
+}
+
+}  // namespace dexmill::passes

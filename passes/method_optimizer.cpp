@@ -1,0 +1,244 @@
+#include "passes/method_optimizer.h"
+
+#include <algorithm>
+#include <chrono>
+
+#include "ir/device_check.h"
+#include "ir/lift.h"
+#include "ir/lower/lower.h"
+#include "ir/verify.h"
+#include "passes/line_tables.h"
+#include "passes/pipeline_table.h"
+#include "support/check.h"
+
+namespace dexmill::passes {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using ir::Verdict;
+
+// Timers that follow those of the passes.
+enum Stage : uint8_t { kLift, kVerify, kLower, kStages };
+constexpr std::array<std::string_view, kStages> kStageNames = {"lift", "verify", "lower"};
+
+}  // namespace
+
+void intern_pass_symbols(dex::Symbols& symbols) {
+  ir::CoreTypes::intern(symbols);
+  KnownNames::intern(symbols);
+}
+
+struct MethodOptimizer::State {
+  State(const dex::Symbols& job_symbols, const Pipeline& pipeline, const Target& target)
+      : symbols(job_symbols),
+        cx(symbols, method, {target.min_sdk}, pipeline.counter_names().size()),
+        steps(make_steps(pipeline)),
+        times(steps.size() + kStages) {}
+
+  MethodResult optimize(const dex::Method& source, Arena& arena);
+  MethodResult rewrite(const dex::Method& source, const LineTables::Table& input_table,
+                       Arena& arena);
+  void run_passes();
+  MethodResult check(const dex::Method& source, const dex::Code& output);
+  std::span<const dex::LineEntry> throwers_of(const dex::Code& code,
+                                              std::span<const dex::LineEntry> lines, bool offsets);
+  std::string describe(const Verdict& verdict) const {
+    return fmt::format("{} at `{}`", verdict.reason, ir::print(method, verdict.where));
+  }
+  void explain(std::string_view title) {
+    if (cx.explanation == nullptr) return;
+    cx.cfg.order();
+    *cx.explanation += fmt::format("// {}\n{}", title, ir::print(method));
+  }
+  void charge(size_t timer) {
+    const Clock::time_point now = Clock::now();
+    times[timer] += now - std::exchange(last_tick, now);
+  }
+  void charge(Stage stage) { charge(steps.size() + stage); }
+
+  const dex::Symbols& symbols;
+  ir::Method method;
+  PassContext cx;
+  std::vector<Step> steps;
+  ir::Lifter lifter{method, cx.cfg};
+  ir::Verifier verifier{method, cx.cfg, cx.types, cx.core};
+  ir::Lowerer lowerer{method, cx.cfg};
+  LineTables tables;
+  std::vector<ir::Assumption> input_assumptions;
+  std::vector<dex::LineEntry> throwers;
+  Buffer input_item;
+  Buffer output_item;
+  std::vector<Count> counts;
+  std::string_view doing;  // For the message if an invariant breaks.
+  std::vector<Clock::duration> times;
+  Clock::time_point last_tick;
+};
+
+std::span<const dex::LineEntry> MethodOptimizer::State::throwers_of(
+    const dex::Code& code, std::span<const dex::LineEntry> lines, bool offsets) {
+  throwers.clear();
+  uint32_t line = dex::kNoLine;
+  for (uint32_t pc = 0; pc < code.units.size(); pc += dex::length_at(code.units, pc)) {
+    for (; !lines.empty() && lines[0].pc <= pc; lines = lines.subspan(1)) line = lines[0].line;
+    if (dex::can_throw(dex::Opcode(code.units[pc] & 0xff)))
+      throwers.push_back({pc, offsets ? pc : line});
+  }
+  return throwers;
+}
+
+MethodResult MethodOptimizer::State::optimize(const dex::Method& source, Arena& arena) {
+  const dex::Code& input = *source.code;
+  doing = kStageNames[kLift];
+  if (!tables.read(input, cx.devices.min_sdk)) {
+    return {Outcome::kLeftAlone, nullptr, "its lines come from several source files"};
+  }
+  method.reset(symbols, source.id, source.flags);
+  const Status lifted = lifter.lift(input, tables.input_lines(), tables.lines_are_offsets());
+  charge(kLift);
+  if (!lifted) {
+    const bool invalid = lifted.error().kind == ErrorKind::kBadInput;
+    return {invalid ? Outcome::kInputFault : Outcome::kOurFault, nullptr, lifted.error().message};
+  }
+  explain("as lifted");
+  doing = kStageNames[kVerify];
+  const Verdict verdict = verifier.verify(*cx.facts, false);
+  charge(kVerify);
+  if (verdict.what == Verdict::Is::kInvalid)
+    return {Outcome::kInputFault, nullptr, describe(verdict)};
+  input_assumptions = verifier.assumptions();
+
+  const LineTables::Table input_table =
+      tables
+          .make(throwers_of(input, tables.input_lines(), tables.lines_are_offsets()),
+                method.entry_line, method.proto().parameters.size(), input_item)
+          .value_or(LineTables::Table{input.debug});
+  MethodResult result = verdict.what == Verdict::Is::kValid
+                            ? rewrite(source, input_table, arena)
+                            : MethodResult{Outcome::kLeftAlone, nullptr, describe(verdict)};
+  if (result.code == nullptr && result.outcome != Outcome::kOurFault &&
+      input_table.item.data() != input.debug.data()) {
+    dex::Code lighter = input;
+    lighter.debug = arena.copy(input_table.item);
+    lighter.debug_shared = lighter.debug_has_names = false;
+    result.code = arena.make(lighter);
+  }
+  return result;
+}
+
+void MethodOptimizer::State::run_passes() {
+  cx.lowering = {.devices = cx.devices};
+  for (size_t index = 0; index < steps.size(); ++index) {
+    const uint64_t version = method.version();
+    doing = steps[index].name;
+    steps[index].pass->run(method, cx);
+    charge(index);
+    if (cx.explanation == nullptr) continue;
+    if (method.version() != version) {
+      explain(fmt::format("after {}", doing));
+    } else {
+      *cx.explanation += fmt::format("// {} changed nothing\n", doing);
+    }
+  }
+}
+
+MethodResult MethodOptimizer::State::rewrite(const dex::Method& source,
+                                             const LineTables::Table& input_table, Arena& arena) {
+  const dex::Code& input = *source.code;
+  cx.input_registers = input.registers;
+  run_passes();
+  doing = kStageNames[kLower];
+  Result<dex::Code> lowered = lowerer.lower(cx.lowering);
+  if (!lowered) return {Outcome::kOurFault, nullptr, lowered.error().message};
+  dex::Code& output = *lowered;
+  const std::optional<LineTables::Table> table =
+      tables.make(throwers_of(output, lowerer.lines(), false), method.entry_line,
+                  method.proto().parameters.size(), output_item);
+  charge(kLower);
+  if (!table) return {Outcome::kKept, nullptr, "an instruction without a line would get one"};
+  const uint32_t before = dex::estimated_size(input) + input_table.cost;
+  const uint32_t after = dex::estimated_size(output) + table->cost;
+  if (cx.explanation != nullptr) {
+    *cx.explanation += fmt::format("// code and lines: {} bytes before, {} after\n", before, after);
+  }
+  if (after >= before) return {Outcome::kKept};
+  doing = kStageNames[kVerify];
+  MethodResult result = check(source, output);
+  charge(kVerify);
+  if (result.outcome != Outcome::kRewritten) return result;
+  output.debug = table->item;
+  output.debug_shared = input.debug_shared && table->item.data() == input.debug.data();
+  result.code = dex::keep_code(output, arena);
+  return result;
+}
+
+// Lifts the finished code again, so that what is verified is what will run.
+MethodResult MethodOptimizer::State::check(const dex::Method& source, const dex::Code& output) {
+  method.reset(symbols, source.id, source.flags);
+  const Status lifted = lifter.lift(output, lowerer.lines(), false);
+  if (!lifted)
+    return {Outcome::kOurFault, nullptr, "the output is invalid " + lifted.error().message};
+  explain("as lowered, and lifted again");
+  const Verdict verdict = verifier.verify(*cx.facts, true);
+  if (verdict.what == Verdict::Is::kInvalid) {
+    return {Outcome::kOurFault, nullptr, "in the output, " + describe(verdict)};
+  }
+  if (verdict.what == Verdict::Is::kFragile) {
+    return {Outcome::kKept, nullptr, "in the output, " + describe(verdict)};
+  }
+  if (!verifier.assumes_only(input_assumptions, *cx.facts)) {
+    return {Outcome::kKept, nullptr, "the output would assume more of its types than the input"};
+  }
+  if (const char* hazard =
+          ir::find_device_hazard(output, lifter.decoded(), method, cx.cfg, cx.devices)) {
+    return {Outcome::kKept, nullptr, fmt::format("some devices fail where {}", hazard)};
+  }
+  return {Outcome::kRewritten};
+}
+
+MethodOptimizer::MethodOptimizer(const dex::Symbols& symbols, const Pipeline& pipeline,
+                                 const Target& target)
+    : state_(std::make_unique<State>(symbols, pipeline, target)), pipeline_(pipeline) {}
+
+MethodOptimizer::~MethodOptimizer() = default;
+
+MethodResult MethodOptimizer::optimize(const dex::Method& method, FactReader& facts, Arena& arena,
+                                       std::string* explanation) {
+  State& state = *state_;
+  state.cx.facts = &facts;
+  state.cx.explanation = explanation;
+  state.last_tick = Clock::now();
+  std::ranges::fill(state.cx.counts, 0);
+  MethodResult result;
+  try {
+    result = state.optimize(method, arena);
+  } catch (const BrokenInvariant& broken) {
+    result = {Outcome::kOurFault, nullptr, fmt::format("in {}: {}", state.doing, broken.what())};
+    // Scratch that was left half used must not reach the next method.
+    auto fresh =
+        std::make_unique<State>(state.symbols, pipeline_, Target{state.cx.devices.min_sdk});
+    fresh->times = state.times;
+    state_ = std::move(fresh);
+    return result;
+  }
+  // What the passes did to a method whose own code was kept has saved nothing.
+  state.counts.clear();
+  for (size_t index = 0; index < state.cx.counts.size(); ++index) {
+    if (result.outcome == Outcome::kRewritten && state.cx.counts[index] != 0) {
+      state.counts.push_back({uint16_t(index), state.cx.counts[index]});
+    }
+  }
+  result.counts = state.counts;
+  return result;
+}
+
+std::vector<std::pair<std::string, uint64_t>> MethodOptimizer::step_times() const {
+  std::vector<std::pair<std::string, uint64_t>> times;
+  const size_t passes = state_->steps.size();
+  for (size_t index = 0; index < state_->times.size(); ++index) {
+    times.emplace_back(index < passes ? state_->steps[index].name : kStageNames[index - passes],
+                       std::chrono::nanoseconds(state_->times[index]).count());
+  }
+  return times;
+}
+
+}  // namespace dexmill::passes
