@@ -64,12 +64,6 @@ uint32_t MethodKeyMaker::add_lines(const dex::Code& code) {
   const bool lines_say_all = dex::decode_lines(code, lines_);
   text_.push_back(code.debug.empty() | code.debug_shared << 1 | code.debug_has_names << 2 |
                   lines_say_all << 3);
-  // A rewrite is weighed against the size of the item that it frees.
-  if (!code.debug.empty() && !code.debug_shared && !code.debug_has_names) {
-    ByteReader item(code.debug);
-    dex::read_uleb(item);
-    append_uleb(text_, item.rest().size());
-  }
   const uint32_t base = lines_.empty() ? 0 : lines_.front().line;
   dex::LineEntry last{0, base};
   for (const dex::LineEntry& entry : lines_) {

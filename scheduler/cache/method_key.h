@@ -13,8 +13,8 @@ namespace dexmill::scheduler {
 
 struct MethodKey {
   // Covers the signature, the flags, and the code with indices resolved to names and with lines
-  // counted from `base_line`. It leaves out annotations and the names of local variables, on which
-  // no result depends.
+  // counted from `base_line`. It leaves out annotations, the names of local variables and how the
+  // lines were encoded, on which no result depends.
   Digest digest{};
   uint32_t base_line = 0;
   // Those of the method itself and of its code. Equal digests mean equal lists, so a position in
