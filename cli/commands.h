@@ -1,6 +1,7 @@
 // The subcommands. main.cpp parses their arguments and turns an error into an exit status.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,8 +22,8 @@ struct SubmitArguments {
   api::JobRequest job;
   std::string output;
   std::string server = "http://127.0.0.1:8080";
-  std::string app;  // Empty to keep the job out of the history.
-  std::string build;
+  std::optional<std::string> app;  // Without it the job is in no history.
+  std::optional<std::string> build;
 };
 Status submit(SubmitArguments arguments);
 

@@ -50,6 +50,13 @@ void add_count(CLI::App& command, const std::string& flag, unsigned& count,
   command.add_option(flag, count, help)->type_name("N")->check(CLI::Range(1, 1024).description(""));
 }
 
+// CLI11 would take an empty value, as from an unset variable, for an absent one.
+CLI::Option* add_name(CLI::App& command, const std::string& flag, std::optional<std::string>& name,
+                      const std::string& help) {
+  return command.add_option_function<std::string>(
+      flag, [&name](const std::string& value) { name = value; }, help);
+}
+
 void add_threads(CLI::App& command, unsigned& threads) {
   add_count(command, "--threads", threads, "Threads that optimize. Default: one for each core.");
 }
@@ -114,9 +121,9 @@ int run(int argc, char** argv) {
       ->type_name("URL")
       ->capture_default_str();
   CLI::Option* app_name =
-      command->add_option("--app", submitting.app, "The app whose history gets this build.")
+      add_name(*command, "--app", submitting.app, "The app whose history gets this build.")
           ->type_name("NAME");
-  command->add_option("--build", submitting.build, "This build's name. Default: the job's id.")
+  add_name(*command, "--build", submitting.build, "This build's name. Default: the job's id.")
       ->type_name("ID")
       ->needs(app_name);
   add_job(*command, submitting.job);

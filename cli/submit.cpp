@@ -53,15 +53,16 @@ Result<std::string> download_text(const api::Client& client, const storage::JobR
 
 Status submit(SubmitArguments arguments) {
   const Interruption interruption;
+  if (arguments.app) TRY(api::check_name("--app", *arguments.app));
+  if (arguments.build) TRY(api::check_name("--build", *arguments.build));
   const api::Client client = TRY(api::Client::make(arguments.server, interruption.token()));
-  if (!arguments.app.empty()) TRY(api::check_name("--app", arguments.app));
-  if (!arguments.build.empty()) TRY(api::check_name("--build", arguments.build));
   TRY(resolve_locally(arguments.job));
   Outputs outputs = TRY(Outputs::prepare(arguments.output));
 
   ProgressBar bar;
   TRY(arguments.job.for_each_file([&](api::FileRef& file) { return upload(client, file, bar); }));
-  api::JobStatus submitted = TRY(client.submit(arguments.app, arguments.build, arguments.job));
+  api::JobStatus submitted =
+      TRY(client.submit(arguments.app.value_or(""), arguments.build.value_or(""), arguments.job));
   const storage::JobRecord job = TRY(await(client, std::move(submitted), bar));
 
   TRY(client.download(

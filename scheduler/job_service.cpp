@@ -222,7 +222,7 @@ Status JobService::produce_results(ActiveJob& job, JobRecord& record) {
 
 Status JobService::finish(const Job& job, JobRecord record, JobState state) {
   set_finished(record, state);
-  const Status journaled = parts_.jobs.update(record);
+  Status journaled = parts_.jobs.update(record);
   if (!journaled && state != JobState::kFailed) return journaled;
 
   job->record = std::move(record);
