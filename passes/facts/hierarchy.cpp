@@ -32,6 +32,8 @@ Viewpoint Hierarchy::viewpoint(uint32_t file, const dex::Class& owner,
   const TypeNode& found = node(from, owner.type);
   if (found.origin == Origin::kApp && (found.definition == &owner || !found.has_copies)) {
     from.owner = owner.type;
+  } else if (found.definition != nullptr) {
+    from.hidden = owner.type;
   }
   return from;
 }

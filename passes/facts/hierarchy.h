@@ -47,7 +47,8 @@ struct TypeNode {
 
 // The method from which a question is asked. That it runs proves that its class has linked.
 struct Viewpoint {
-  dex::TypeId owner;  // "None" if nothing is known of the class, which then has no privileges.
+  dex::TypeId owner;   // "None" if nothing is known of the class, which then has no privileges.
+  dex::TypeId hidden;  // The class, if it is a copy that another of its name hides.
   uint32_t module = 0;
   uint32_t file = 0;
   bool is_static = false;
@@ -66,7 +67,7 @@ class Hierarchy {
   const TypeNode& node(dex::TypeId type) const { return nodes_[type]; }
   // The node of an unknown class if `type` is not visible there, or was interned after linking.
   const TypeNode& node(const Viewpoint& from, dex::TypeId type) const {
-    if (type.index >= nodes_.size()) return unknown_;
+    if (type.index >= nodes_.size() || type == from.hidden) return unknown_;
     const TypeNode& found = nodes_[type];
     return found.module == 0 || found.module == from.module ? found : unknown_;
   }

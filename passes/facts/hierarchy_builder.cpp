@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 
 #include "passes/facts/hierarchy.h"
 #include "passes/facts/override_checker.h"
@@ -20,7 +21,8 @@ class HierarchyBuilder {
         program_(program),
         input_(input),
         finalize_(symbols_.find_string("finalize")),
-        states_(symbols_.type_count(), State::kWaiting) {}
+        states_(symbols_.type_count(), State::kWaiting),
+        listed_for_(symbols_.type_count()) {}
 
   void build(std::span<const TypeId> unverifiable) {
     add_core_classes();
@@ -212,13 +214,13 @@ class HierarchyBuilder {
       node.links &= as_interface || core_classes()[above.core_index].kind == CoreClass::kExtensible;
       return true;
     }
-    list(supertype);
-    for (const TypeId inherited : out_.supertypes(above)) list(inherited);
+    list(node, supertype);
+    for (const TypeId inherited : out_.supertypes(above)) list(node, inherited);
     return listed_.size() <= Hierarchy::kMaxSupertypes;
   }
 
-  void list(TypeId supertype) {
-    if (std::ranges::find(listed_, supertype) == listed_.end()) listed_.push_back(supertype);
+  void list(const TypeNode& node, TypeId supertype) {
+    if (std::exchange(listed_for_[supertype], &node) != &node) listed_.push_back(supertype);
   }
 
   Hierarchy& out_;
@@ -230,7 +232,8 @@ class HierarchyBuilder {
   IdVector<TypeId, State> states_;
   std::unordered_map<uint32_t, std::unordered_map<std::string_view, uint32_t>> packages_;
   uint32_t package_count_ = 0;
-  std::vector<TypeId> listed_;
+  std::vector<TypeId> listed_;  // The supertypes of the class being linked.
+  IdVector<TypeId, const TypeNode*> listed_for_;
 };
 
 Hierarchy::Hierarchy(const dex::Program& program, const LinkInput& input,

@@ -1,5 +1,6 @@
 // Finds each method's behaviour from its summary, callees first. A method that is still being
 // worked on when it is needed is on a cycle, and so is not known to end.
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -62,13 +63,24 @@ class Inference {
                 hierarchy_.viewpoint(owner.file, *owner.definition, method),
                 {work.summary->effects},
                 results_.size()};
-    const TypeId result = symbols_.proto(symbols_.method(id).proto).result;
-    if (hierarchy_.node(result).origin != Origin::kPrimitive && work.summary->step_count > 0) {
-      frame.found.promises =
-          frame.from.is_static ? kReturnsNonNull : kReturnsNonNull | kReturnsReceiver;
-    }
+    frame.found.promises = possible_promises(frame);
     frame.found.null_checked_argument = null_checked_argument(frame);
     frames_.push_back(frame);
+  }
+
+  // Those that stand unless some return breaks them. The receiver can stand in for the result only
+  // if the verifier would take it for one.
+  uint8_t possible_promises(const Frame& frame) const {
+    const std::span<const Step> steps(frame.work.steps, frame.work.summary->step_count);
+    const auto returns = [&](const Step& step) {
+      return Opcode(frame.method->code->units[step.pc]) == Opcode::kReturnObject;
+    };
+    if (std::ranges::none_of(steps, returns)) return 0;
+    const TypeId result = symbols_.proto(symbols_.method(frame.method->id).proto).result;
+    const bool receiver_fits =
+        !frame.from.is_static &&
+        hierarchy_.is_subtype(frame.from, frame.from.owner, result) == ir::Answer::kYes;
+    return kReturnsNonNull | (receiver_fits ? kReturnsReceiver : 0);
   }
 
   int8_t null_checked_argument(const Frame& frame) const {

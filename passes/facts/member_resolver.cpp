@@ -134,12 +134,9 @@ class MemberResolver {
 
     const Viewpoint from{.module = named.module};
     std::vector<TypeId> pending{field.owner};
-    std::vector<TypeId> seen;
-    while (!pending.empty()) {
+    for (size_t budget = 2 * Hierarchy::kMaxSupertypes; budget > 0 && !pending.empty(); --budget) {
       field.owner = pending.back();
       pending.pop_back();
-      if (std::ranges::find(seen, field.owner) != seen.end()) continue;
-      seen.push_back(field.owner);
       const TypeNode& node = hierarchy_.node(from, field.owner);
       if (node.origin == Origin::kCore && node.is_interface()) continue;
       if (node.origin != Origin::kApp) return {};

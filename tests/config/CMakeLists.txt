@@ -1,0 +1,1 @@
+dexmill_test(config USES dexmill_passes)

@@ -1,0 +1,1 @@
+dexmill_test(facts USES dexmill_passes dexmill_fixtures)
