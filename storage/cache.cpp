@@ -9,7 +9,12 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <mutex>
+#include <shared_mutex>
 #include <system_error>
+#include <utility>
+
+#include "storage/cache_environment.h"
 
 namespace dexmill::storage {
 namespace {
@@ -29,8 +34,9 @@ class SilentLogger final : public rocksdb::Logger {
   void LogHeader(const char*, va_list) override {}
 };
 
-rocksdb::DBOptions database_options() {
+rocksdb::DBOptions database_options(rocksdb::Env& environment) {
   rocksdb::DBOptions options;
+  options.env = &environment;
   options.create_if_missing = true;
   options.create_missing_column_families = true;
   options.info_log = std::make_shared<SilentLogger>();
@@ -61,7 +67,9 @@ rocksdb::ColumnFamilyOptions column_options(uint64_t max_bytes) {
   options.compaction_options_fifo.allow_compaction = true;
   options.level0_file_num_compaction_trigger = 16;
   options.max_compaction_bytes = options.write_buffer_size;
+  // Either of these turns on expiry by age, which takes every file that is not open for expired.
   options.ttl = 0;
+  options.periodic_compaction_seconds = 0;
   return options;
 }
 
@@ -79,19 +87,37 @@ rocksdb::Slice as_slice(const CacheKey& key) {
 }  // namespace
 
 struct Cache::State {
-  int lock = -1;
-  rocksdb::DB* database = nullptr;  // If null, everything is a miss.
-  std::vector<rocksdb::ColumnFamilyHandle*> handles;
-  std::string read_only_reason;
-
   ~State() {
-    for (rocksdb::ColumnFamilyHandle* handle : handles) delete handle;
-    delete database;
+    close_database();
     if (lock >= 0) close(lock);
   }
 
+  bool is_writable() const { return database != nullptr && read_only_reason.empty(); }
   rocksdb::ColumnFamilyHandle* handle(CacheColumn column) const {
     return handles[size_t(column) + 1];
+  }
+
+  void open_to_read() {
+    rocksdb::DB::OpenForReadOnly(database_options(*environment), path, columns(max_bytes), &handles,
+                                 &database)
+        .PermitUncheckedError();
+  }
+
+  rocksdb::Status open_to_write() {
+    return rocksdb::DB::Open(database_options(*environment), path, columns(max_bytes), &handles,
+                             &database);
+  }
+
+  void close_database() {
+    for (rocksdb::ColumnFamilyHandle* handle : std::exchange(handles, {})) delete handle;
+    delete std::exchange(database, nullptr);
+  }
+
+  rocksdb::Status start_again() {
+    close_database();
+    std::error_code ignored;
+    fs::remove_all(path, ignored);
+    return open_to_write();
   }
 
   void flush(bool wait) const {
@@ -101,14 +127,22 @@ struct Cache::State {
     database->Flush(options, handles).PermitUncheckedError();
   }
 
-  void open_to_read(const fs::path& path, uint64_t max_bytes) {
-    rocksdb::DB::OpenForReadOnly(database_options(), path, columns(max_bytes), &handles, &database)
-        .PermitUncheckedError();
+  // Once merging has met a damaged file, or the disk was full, RocksDB takes no more writes.
+  bool is_stuck() const {
+    uint64_t errors = 0;
+    database->GetIntProperty(rocksdb::DB::Properties::kBackgroundErrors, &errors);
+    return errors > 0;
   }
 
-  rocksdb::Status open_to_write(const fs::path& path, uint64_t max_bytes) {
-    return rocksdb::DB::Open(database_options(), path, columns(max_bytes), &handles, &database);
-  }
+  fs::path path;
+  uint64_t max_bytes = 0;
+  int lock = -1;
+  std::string read_only_reason;
+  const std::unique_ptr<rocksdb::Env> environment = make_unsynced_environment();
+
+  std::shared_mutex mutex;          // Held alone to replace what follows.
+  rocksdb::DB* database = nullptr;  // If null, everything is a miss.
+  std::vector<rocksdb::ColumnFamilyHandle*> handles;
 };
 
 Result<std::unique_ptr<Cache>> Cache::open(const fs::path& folder, uint64_t max_bytes) {
@@ -118,24 +152,22 @@ Result<std::unique_ptr<Cache>> Cache::open(const fs::path& folder, uint64_t max_
     return Error::bad_input("cannot make the cache folder {}: {}", folder.string(),
                             error.message());
   }
-  const fs::path path = folder / kDatabaseFolder;
   auto state = std::make_unique<State>();
+  state->path = folder / kDatabaseFolder;
+  state->max_bytes = max_bytes;
 
   // With a lock of our own, a failure to open can only mean damage, never another writer.
+  std::string trouble;
   state->lock = ::open((folder / kLockFile).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
   if (state->lock < 0 || flock(state->lock, LOCK_EX | LOCK_NB) != 0) {
-    state->read_only_reason = errno == EWOULDBLOCK ? "another process is using it"
-                                                   : std::system_category().message(errno);
-    state->open_to_read(path, max_bytes);
-  } else if (!state->open_to_write(path, max_bytes).ok()) {
-    fs::remove_all(path, error);
-    const rocksdb::Status status = state->open_to_write(path, max_bytes);
-    if (!status.ok()) state->read_only_reason = status.ToString();
+    trouble = errno == EWOULDBLOCK ? "another process is using it"
+                                   : std::system_category().message(errno);
+    state->open_to_read();
+  } else if (!state->open_to_write().ok()) {
+    if (const rocksdb::Status status = state->start_again(); !status.ok())
+      trouble = status.ToString();
   }
-  if (!state->read_only_reason.empty()) {
-    state->read_only_reason =
-        fmt::format("nothing is added to the cache: {}", state->read_only_reason);
-  }
+  if (!trouble.empty()) state->read_only_reason = "nothing is added to the cache: " + trouble;
   return std::unique_ptr<Cache>(new Cache(std::move(state)));
 }
 
@@ -144,13 +176,15 @@ Cache::Cache(std::unique_ptr<State> state) : state_(std::move(state)) {}
 // Closing abandons eviction and the merging of small files, so a run of short processes would never
 // get them done without this wait.
 Cache::~Cache() {
-  if (!state_->read_only_reason.empty()) return;
+  if (!state_->is_writable()) return;
   state_->flush(true);
   state_->database->PauseBackgroundWork().PermitUncheckedError();
+  if (state_->is_stuck()) state_->start_again().PermitUncheckedError();
 }
 
 std::vector<std::string> Cache::get(CacheColumn column, std::span<const CacheKey> keys) const {
   std::vector<std::string> values(keys.size());
+  const std::shared_lock lock(state_->mutex);
   if (state_->database == nullptr || keys.empty()) return values;
 
   std::vector<rocksdb::Slice> slices;
@@ -167,7 +201,8 @@ std::vector<std::string> Cache::get(CacheColumn column, std::span<const CacheKey
 }
 
 void Cache::put(CacheColumn column, std::span<const CacheEntry> entries) {
-  if (!state_->read_only_reason.empty() || entries.empty()) return;
+  const std::shared_lock lock(state_->mutex);
+  if (!state_->is_writable() || entries.empty()) return;
   rocksdb::WriteBatch batch;
   for (const CacheEntry& entry : entries) {
     batch.Put(state_->handle(column), as_slice(entry.key), entry.value).PermitUncheckedError();
@@ -178,7 +213,13 @@ void Cache::put(CacheColumn column, std::span<const CacheEntry> entries) {
 }
 
 void Cache::save() {
-  if (state_->read_only_reason.empty()) state_->flush(false);
+  {
+    const std::shared_lock lock(state_->mutex);
+    if (!state_->is_writable()) return;
+    if (!state_->is_stuck()) return state_->flush(false);
+  }
+  const std::lock_guard lock(state_->mutex);
+  if (state_->is_writable() && state_->is_stuck()) state_->start_again().PermitUncheckedError();
 }
 
 const std::string& Cache::read_only_reason() const { return state_->read_only_reason; }

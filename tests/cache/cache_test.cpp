@@ -56,6 +56,15 @@ TEST_F(CacheTest, ADamagedDatabaseStartsAgainAndSparesOtherFiles) {
   }
 }
 
+TEST_F(CacheTest, ADamagedFileThatCannotBeMergedDoesNotBlockWritesForGood) {
+  constexpr uint8_t kRuns = 24;
+  for (uint8_t key = 1; key <= kRuns; ++key) {
+    put(*open(), key, std::string(10'000, 'x'));
+    if (key == 3) fixtures::damage_files(folder_.path(), ".sst", 1 << 20);
+  }
+  EXPECT_NE(get(*open(), kRuns), "");
+}
+
 TEST_F(CacheTest, ASecondUserReadsButDoesNotWrite) {
   put(*open(), 1, "one");
   const auto first = open();
@@ -78,6 +87,21 @@ TEST_F(CacheTest, DropsTheOldestEntriesToStayWithinItsSize) {
   EXPECT_LE(held, kLimit);
   EXPECT_EQ(get(*cache, 1), "");
   EXPECT_NE(get(*cache, kRuns), "");
+}
+
+TEST_F(CacheTest, LosesNothingOverManyShortRunsAndMergesTheirFiles) {
+  constexpr uint8_t kRuns = 40;
+  for (uint8_t key = 1; key <= kRuns; ++key) {
+    const auto cache = open();
+    put(*cache, key, "code");
+    cache->put(CacheColumn::kSummaries, std::vector<CacheEntry>{{{key}, "summary"}});
+  }
+  const auto cache = open();
+  for (uint8_t key = 1; key <= kRuns; ++key) {
+    EXPECT_EQ(get(*cache, key) + get(*cache, key, CacheColumn::kSummaries), "codesummary") << +key;
+  }
+  const std::filesystem::recursive_directory_iterator files(folder_.path());
+  EXPECT_LT(std::distance(begin(files), end(files)), kRuns);
 }
 
 TEST_F(CacheTest, SaysWhyTheFolderCannotBeMade) {
