@@ -2,15 +2,10 @@
 #include "scheduler/engine.h"
 
 #include <new>
-#include <optional>
 
 #include "formats/package/min_sdk.h"
-#include "formats/package/package.h"
-#include "formats/profile/baseline_profile.h"
-#include "scheduler/cache/class_summaries.h"
-#include "scheduler/job_setup.h"
-#include "scheduler/optimization.h"
 #include "scheduler/selection.h"
+#include "scheduler/stages.h"
 #include "scheduler/table_limits.h"
 
 namespace dexmill::scheduler {
@@ -21,123 +16,76 @@ constexpr std::string_view kEmptyMapping =
     "# compiler: dexmill\n"
     "# {\"id\":\"com.android.tools.r8.mapping\",\"version\":\"2.2\"}\n";
 
-class Job {
- public:
-  Job(const JobSpec& spec, Dispatcher& dispatcher, storage::Cache* cache)
-      : spec_(spec), cache_(cache), graph_(dispatcher, spec.cancel, spec.weight) {}
+Status read(JobState& job) {
+  api::Report& report = job.report;
+  job.file = TRY(MappedFile::open(job.spec.input.path));
+  job.package = TRY(package::Package::open(job.file.bytes(), job.parallel_for, report.warnings));
+  job.program = TRY(dex::read_program(job.package.code(), job.parallel_for, report.warnings));
+  job.profile = profile::read_baseline_profile(job.package, job.program, report.warnings);
+  job.work = make_work_list(job.program);
 
-  Result<JobResult> run() {
-    phases_.begin(Phase::kRead);
-    const JobSetup setup = TRY(set_up_job(spec_.options, report_.warnings));
-    TRY(read().within(spec_.input.name));
-    TRY(select_methods(spec_, program_.symbols, graph_, work_, report_));
-    if (spec_.options.preset != api::Preset::kNone) optimize(setup);
-    if (spec_.probe.explain.empty()) TRY(write());
-    phases_.finish();
-
-    report_.methods.total = work_.methods.size();
-    report_.methods.left_alone =
-        report_.methods.total - report_.methods.optimized - report_.methods.passed_through;
-    result_.passes = setup.pass_names;
-    if (spec_.probe.list_rewritten) list_rewritten();
-    return std::move(result_);
+  job.result.mapping = kEmptyMapping;
+  if (const package::ZipEntry* own = job.package.mapping()) {
+    job.result.mapping = as_text(TRY(job.package.zip().read(*own)));
   }
+  report.input_kind = package::name_of(job.package.kind());
+  report.min_sdk =
+      package::choose_min_sdk(job.package, job.program, job.spec.options.min_sdk, report.warnings);
+  report.package_bytes.before = job.file.bytes().size();
+  report.methods.total = job.work.methods.size();
+  for (const dex::DexInput& input : job.package.code())
+    report.dex_bytes.before += input.bytes.size();
+  return {};
+}
 
- private:
-  Status read() {
-    file_ = TRY(MappedFile::open(spec_.input.path));
-    package_ = TRY(package::Package::open(file_.bytes(), parallel_for_, report_.warnings));
-    program_ = TRY(dex::read_program(package_.code(), parallel_for_, report_.warnings));
-    profile_ = profile::read_baseline_profile(package_, program_, report_.warnings);
-    work_ = make_work_list(program_);
+Status write(JobState& job) {
+  job.phases.begin(Phase::kWrite);
+  const dex::WrittenProgram written = TRY(
+      write_within_limits(job.program, job.work, job.report.min_sdk, job.parallel_for, job.report)
+          .within(job.spec.input.name));
 
-    result_.mapping = kEmptyMapping;
-    if (const package::ZipEntry* own = package_.mapping()) {
-      result_.mapping = as_text(TRY(package_.zip().read(*own)));
-    }
-    report_.input_kind = package::name_of(package_.kind());
-    report_.min_sdk =
-        package::choose_min_sdk(package_, program_, spec_.options.min_sdk, report_.warnings);
-    report_.package_bytes.before = file_.bytes().size();
-    for (const dex::DexInput& input : package_.code()) {
-      report_.dex_bytes.before += input.bytes.size();
-    }
-    return {};
+  job.phases.begin(Phase::kPackage);
+  std::vector<package::Change> changes;
+  for (const dex::WrittenFile& file : written.files) {
+    changes.push_back({file.name, file.bytes});
+    job.report.dex_bytes.after += file.bytes.size();
   }
+  const profile::EncodedProfile encoded =
+      profile::encode_baseline_profile(job.profile, job.program, written);
+  profile::add_changes(job.package, encoded, changes);
+  job.report.package_bytes.after =
+      TRY(job.package.write(job.spec.artifact, changes, job.parallel_for));
+  return {};
+}
 
-  void optimize(const JobSetup& setup) {
-    phases_.begin(Phase::kSummarize);
-    passes::intern_pass_symbols(program_.symbols);
-    const passes::Target target{.min_sdk = report_.min_sdk};
-    const bool explains = !spec_.probe.explain.empty();
-    std::optional<JobCache> cache;
-    if (cache_ != nullptr && !explains) {
-      cache.emplace(*cache_, program_.symbols, work_, setup.pipeline, target, graph_);
-      if (!cache_->read_only_reason().empty()) {
-        report_.warnings.push_back(cache_->read_only_reason());
-      }
-    }
-    const JobCache* cached = cache ? &*cache : nullptr;
-    const std::vector<passes::ClassSummary> summaries =
-        summarize_classes(program_.symbols, work_, cached, graph_);
-
-    phases_.begin(Phase::kLink);
-    const auto facts = passes::ProgramFacts::link(program_, {.min_sdk = target.min_sdk,
-                                                             .options = setup.facts,
-                                                             .library = &setup.library,
-                                                             .summaries = summaries,
-                                                             .parallel_for = parallel_for_});
-
-    phases_.begin(Phase::kOptimize);
-    const OptimizationInput input{facts, setup.pipeline, target, cached,
-                                  explains ? &result_.explanation : nullptr};
-    optimize_methods(input, program_, work_, graph_, phases_, report_);
-    // Saving then overlaps with writing the package.
-    if (cache) cache_->save();
+void list_rewritten(JobState& job) {
+  for (size_t number = 0; number < job.work.methods.size(); ++number) {
+    const MethodTask& task = job.work.methods[number];
+    if (!task.changed()) continue;
+    job.result.rewritten.push_back({number, job.program.symbols.spell(task.method->id)});
   }
+}
 
-  Status write() {
-    phases_.begin(Phase::kWrite);
-    const dex::WrittenProgram written =
-        TRY(write_within_limits(program_, work_, report_.min_sdk, parallel_for_, report_)
-                .within(spec_.input.name));
+Result<JobResult> run_job(const JobSpec& spec, Dispatcher& dispatcher, storage::Cache* cache) {
+  JobGraph graph(dispatcher, spec.cancel, spec.weight);
+  std::vector<std::string> warnings;
+  const JobSetup setup = TRY(set_up_job(spec.options, warnings));
+  JobState job{spec, setup, cache, graph};
+  api::Report& report = job.report;
+  job.phases.begin(Phase::kRead);
+  report.warnings = std::move(warnings);
+  TRY(read(job).within(spec.input.name));
+  TRY(select_methods(spec, job.program.symbols, graph, job.work, report));
+  TRY(run_stages(job));
+  if (spec.probe.explain.empty()) TRY(write(job));
+  job.phases.finish();
 
-    phases_.begin(Phase::kPackage);
-    std::vector<package::Change> changes;
-    for (const dex::WrittenFile& file : written.files) {
-      changes.push_back({file.name, file.bytes});
-      report_.dex_bytes.after += file.bytes.size();
-    }
-    const profile::EncodedProfile encoded =
-        profile::encode_baseline_profile(profile_, program_, written);
-    profile::add_changes(package_, encoded, changes);
-    report_.package_bytes.after = TRY(package_.write(spec_.artifact, changes, parallel_for_));
-    return {};
-  }
-
-  void list_rewritten() {
-    for (size_t number = 0; number < work_.methods.size(); ++number) {
-      const MethodTask& task = work_.methods[number];
-      if (!task.changed()) continue;
-      result_.rewritten.push_back({number, program_.symbols.spell(task.method->id)});
-    }
-  }
-
-  const JobSpec& spec_;
-  storage::Cache* cache_;
-  JobGraph graph_;
-  const ParallelFor parallel_for_ = graph_.parallel_for();
-  JobResult result_;
-  api::Report& report_ = result_.report;
-  Phases phases_{spec_, report_};
-
-  // Each of these points into those before it.
-  MappedFile file_;
-  package::Package package_;
-  dex::Program program_;
-  profile::BaselineProfile profile_;
-  WorkList work_;
-};
+  report.methods.left_alone =
+      report.methods.total - report.methods.optimized - report.methods.passed_through;
+  job.result.passes = setup.pass_names;
+  if (spec.probe.list_rewritten) list_rewritten(job);
+  return std::move(job.result);
+}
 
 }  // namespace
 
@@ -151,7 +99,7 @@ Engine::Engine(unsigned threads, storage::Cache* cache)
 Engine::~Engine() = default;
 
 Result<JobResult> Engine::run(const JobSpec& job) try {
-  return Job(job, state_->dispatcher, state_->cache).run();
+  return run_job(job, state_->dispatcher, state_->cache);
 } catch (const Cancelled&) {
   return Error::of(ErrorKind::kCancelled, "{}: the job was cancelled", job.input.name);
 } catch (const std::bad_alloc&) {

@@ -12,8 +12,9 @@ struct PhaseInfo {
   double to = 0;
 };
 constexpr PhaseInfo kPhases[] = {
-    {"read", 0, 0.05},        {"summarize", 0.05, 0.08}, {"link", 0.08, 0.12},
-    {"optimize", 0.12, 0.75}, {"write", 0.75, 0.85},     {"package", 0.85, 1},
+    {"read", 0, 0.04},     {"remove", 0.04, 0.06},  {"summarize", 0.06, 0.08},
+    {"link", 0.08, 0.12},  {"optimize", 0.12, 0.7}, {"finish", 0.7, 0.75},
+    {"write", 0.75, 0.85}, {"package", 0.85, 1},
 };
 
 }  // namespace
@@ -35,7 +36,11 @@ void Phases::finish() {
 void Phases::end_current() {
   if (!current_) return;
   const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - started_;
-  report_.phase_seconds.emplace_back(kPhases[size_t(*current_)].name, taken.count());
+  const std::string_view name = kPhases[size_t(*current_)].name;
+  auto& seconds = report_.phase_seconds;
+  auto entry = std::ranges::find_if(seconds, [&](const auto& each) { return each.first == name; });
+  if (entry == seconds.end()) entry = seconds.emplace(entry, name, 0);
+  entry->second += taken.count();
 }
 
 void Phases::tell(double fraction_of_phase, double least_gain) {

@@ -10,13 +10,22 @@
 
 namespace dexmill::scheduler {
 
-enum class Phase : uint8_t { kRead, kSummarize, kLink, kOptimize, kWrite, kPackage };
+enum class Phase : uint8_t {
+  kRead,
+  kRemove,
+  kSummarize,
+  kLink,
+  kOptimize,
+  kFinish,
+  kWrite,
+  kPackage
+};
 
 class Phases {
  public:
   Phases(const JobSpec& job, api::Report& report) : job_(job), report_(report) {}
 
-  void begin(Phase phase);  // Ends the one before.
+  void begin(Phase phase);  // Ends the one before. The times of a repeated phase add up.
   // `done` of the phase's `total` steps. Safe on any thread; the owner never sees it go backwards.
   void advance(size_t done, size_t total);
   void finish();

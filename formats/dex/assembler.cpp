@@ -275,6 +275,8 @@ const Code* keep_code(const Code& code, Arena& arena) {
   kept->units = arena.copy(code.units);
   kept->debug = arena.copy(code.debug);
   kept->refs = arena.copy(code.refs);
+  kept->frames = arena.copy(code.frames);
+  kept->inlined = arena.copy(code.inlined);
   const std::span<Try> tries = arena.copy(code.tries);
   for (Try& range : tries) range.catches = arena.copy(range.catches);
   kept->tries = tries;

@@ -24,6 +24,26 @@ struct Try {
   std::span<const Catch> catches;
 };
 
+// Code that came from another method has no line of its own until the last stage numbers it. Till
+// then a line of kFirstFrameLine + n stands for Code::frames[n]. Methods are named as in the input.
+inline constexpr uint32_t kFirstFrameLine = 1 << 30;
+
+struct Frame {
+  enum class Is : uint8_t {
+    kInlined,    // At `line` of `method`, which was called from `caller`.
+    kNullCheck,  // Stands for the call of `method` at `caller`, when its receiver is null.
+    // A call of the outline `method`, whose lines are 1 to `line`. As many frames follow, each of
+    // which has as its `caller` the line that the outline's line stands for here.
+    kOutlineCall,
+    kOutlinedLine,
+  };
+  Is what{};
+  MethodId method;
+  uint32_t line = 0;    // Never a frame's. May be kNoLine.
+  uint32_t caller = 0;  // A line of this method, an earlier frame's, or kNoLine.
+  friend bool operator==(const Frame&, const Frame&) = default;
+};
+
 // Every view points into the input or into an arena that the job owns.
 struct Code {
   uint16_t registers = 0;
@@ -40,6 +60,8 @@ struct Code {
   // made they are positions in `refs`, which holds ids of any kind.
   const IndexMap* file = nullptr;
   std::span<const uint32_t> refs;
+  std::span<const Frame> frames;
+  std::span<const MethodId> inlined;  // All that was inlined here, at any depth, each once.
 
   uint32_t resolve(RefKind kind, uint32_t index) const {
     return file != nullptr ? (*file)[size_t(kind)][index] : refs[index];

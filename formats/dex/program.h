@@ -56,6 +56,10 @@ struct Method {
   // A file's code is laid out by rising key. The reader gives the input's offset, which keeps
   // together what R8 put together for a fast start.
   uint32_t layout_key = UINT32_MAX;
+  MethodId renamed_from;    // Its id in the input, if that was another.
+  bool is_outline = false;  // The input did not have it.
+
+  MethodId input_id() const { return renamed_from ? renamed_from : id; }
 };
 
 // Whether the method belongs in its class's direct list. Old files omit the constructor flag.

@@ -1,0 +1,10 @@
+// Everything between reading a program and writing it.
+#pragma once
+
+#include "scheduler/job_state.h"
+
+namespace dexmill::scheduler {
+
+Status run_stages(JobState& job);
+
+}  // namespace dexmill::scheduler
