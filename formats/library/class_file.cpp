@@ -43,8 +43,9 @@ class Parser {
 
   // These read an index into the constants.
   std::string_view text() { return as_text(constant(number(2), kUtf8)); }
-  std::string_view class_name() {
-    return as_text(constant(big_endian(constant(number(2), kClass)), kUtf8));
+  std::string_view class_name() { return class_name(number(2)); }
+  std::string_view class_name(uint32_t index) {
+    return as_text(constant(big_endian(constant(index, kClass)), kUtf8));
   }
 
   void skip_attributes() {
@@ -92,17 +93,55 @@ bool read_fields(Parser& parser, FieldFlags& fields) {
   return parser.ok();
 }
 
-}  // namespace
-
-std::optional<uint32_t> read_class_file(Bytes bytes, std::string_view name, FieldFlags* fields) {
-  Parser parser(bytes);
+// Reads as far as the superclass, and gives the class's flags.
+std::optional<uint32_t> read_head(Parser& parser, std::string_view name) {
   if (parser.number(4) != kMagic) return std::nullopt;
   parser.take(4);  // The version.
   parser.read_constants();
   const uint32_t flags = parser.number(2);
   if (parser.class_name() != name || !parser.ok()) return std::nullopt;
-  if (fields != nullptr && !read_fields(parser, *fields)) return std::nullopt;
   return flags & ~kAccSuper;
+}
+
+}  // namespace
+
+std::optional<uint32_t> read_class_file(Bytes bytes, std::string_view name, FieldFlags* fields) {
+  Parser parser(bytes);
+  const std::optional<uint32_t> flags = read_head(parser, name);
+  if (flags && fields != nullptr && !read_fields(parser, *fields)) return std::nullopt;
+  return flags;
+}
+
+std::optional<ClassOutline> read_class_outline(Bytes bytes, std::string_view name) {
+  Parser parser(bytes);
+  const std::optional<uint32_t> flags = read_head(parser, name);
+  if (!flags) return std::nullopt;
+  // Members share their names, so a small file could otherwise fill the memory.
+  int64_t room = int64_t{16} << 20;
+  const auto copy = [&](std::string_view text) {
+    room -= int64_t(text.size());
+    return std::string(room < 0 ? "" : text);
+  };
+  ClassOutline outline{.flags = *flags};
+  if (const uint32_t index = parser.number(2); index != 0) {
+    outline.superclass = "L" + copy(parser.class_name(index)) + ";";
+  }
+  for (uint32_t count = parser.number(2); count > 0 && parser.ok(); --count) {
+    outline.interfaces.push_back("L" + copy(parser.class_name()) + ";");
+  }
+  for (uint32_t fields = parser.number(2); fields > 0 && parser.ok(); --fields) {
+    parser.take(6);  // Flags, name and type.
+    parser.skip_attributes();
+  }
+  for (uint32_t count = parser.number(2); count > 0 && parser.ok(); --count) {
+    DeclaredMethod& method = outline.methods.emplace_back();
+    method.flags = parser.number(2);
+    method.name = copy(parser.text());
+    method.descriptor = copy(parser.text());
+    parser.skip_attributes();
+  }
+  if (!parser.ok() || room < 0) return std::nullopt;
+  return outline;
 }
 
 }  // namespace dexmill::library

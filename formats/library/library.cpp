@@ -26,6 +26,20 @@ std::string_view name_of(std::string_view descriptor) {
   return descriptor.starts_with('L') ? descriptor.substr(1, descriptor.size() - 2) : "";
 }
 
+ClassOutline outline_of(const dex::Class& definition, const dex::Symbols& symbols) {
+  ClassOutline outline{.flags = definition.flags};
+  if (definition.superclass) outline.superclass = symbols.descriptor(definition.superclass);
+  for (const dex::TypeId type : definition.interfaces) {
+    outline.interfaces.emplace_back(symbols.descriptor(type));
+  }
+  for (const dex::Method& method : definition.methods) {
+    const dex::MethodRef& name = symbols.method(method.id);
+    outline.methods.push_back(
+        {std::string(symbols.text(name.name)), symbols.spell(name.proto), method.flags});
+  }
+  return outline;
+}
+
 }  // namespace
 
 struct Library::State {
@@ -111,6 +125,15 @@ FieldFlags Library::fields(std::string_view descriptor) const {
   FieldFlags fields;
   state_->read(descriptor, &fields);
   return fields;
+}
+
+std::optional<ClassOutline> Library::outline(std::string_view descriptor) const {
+  const auto found = state_->classes.find(name_of(descriptor));
+  if (found == state_->classes.end()) return std::nullopt;
+  const auto& [jar, entry, symbols, definition] = found->second;
+  if (jar == nullptr) return outline_of(*definition, *symbols);
+  const Result<Buffer> bytes = jar->read(*entry, kMaxClassFileBytes);
+  return bytes ? read_class_outline(*bytes, found->first) : std::nullopt;
 }
 
 }  // namespace dexmill::library
