@@ -8,7 +8,7 @@
 #include "passes/facts/bytecode.h"
 #include "passes/facts/tables.h"
 
-namespace dexmill::passes {
+namespace dexmill::passes::linking {
 namespace {
 
 using dex::FieldId;
@@ -132,4 +132,4 @@ void analyze_constructors(ProgramFacts::Tables& tables) {
   for (const dex::TypeId type : tables.hierarchy.app_classes()) ClassAnalysis(tables, type).run();
 }
 
-}  // namespace dexmill::passes
+}  // namespace dexmill::passes::linking

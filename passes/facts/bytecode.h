@@ -6,7 +6,7 @@
 
 #include "formats/dex/instruction.h"
 
-namespace dexmill::passes {
+namespace dexmill::passes::linking {
 
 inline bool is_return(dex::Opcode opcode) {
   return in_range(opcode, dex::Opcode::kReturnVoid, dex::Opcode::kReturnObject);
@@ -59,4 +59,4 @@ class InstructionStarts {
   uint32_t count_ = 0;
 };
 
-}  // namespace dexmill::passes
+}  // namespace dexmill::passes::linking

@@ -5,7 +5,7 @@
 #include "passes/facts/core_library.h"
 #include "support/check.h"
 
-namespace dexmill::passes {
+namespace dexmill::passes::linking {
 namespace {
 
 using enum CoreClass::Kind;
@@ -226,4 +226,4 @@ bool is_plain_core_class(const CoreClass& core) {
       core.name);
 }
 
-}  // namespace dexmill::passes
+}  // namespace dexmill::passes::linking

@@ -8,7 +8,7 @@
 
 #include "passes/facts/effects.h"
 
-namespace dexmill::passes {
+namespace dexmill::passes::linking {
 
 // Lists are of words that single spaces separate. Classes are named as in `java/lang/Object`.
 // Every class is public, and its initializer has no effect that an app can see.
@@ -69,4 +69,4 @@ inline bool has_word(std::string_view list, std::string_view word) {
   return false;
 }
 
-}  // namespace dexmill::passes
+}  // namespace dexmill::passes::linking

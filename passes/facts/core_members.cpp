@@ -4,7 +4,7 @@
 #include "formats/dex/program.h"
 #include "passes/facts/core_library.h"
 
-namespace dexmill::passes {
+namespace dexmill::passes::linking {
 namespace {
 
 constexpr uint32_t kStatic = dex::kAccPublic | dex::kAccStatic;
@@ -209,4 +209,4 @@ constexpr CoreMembers kFields[] = {
 std::span<const CoreMembers> core_methods() { return kMethods; }
 std::span<const CoreMembers> core_fields() { return kFields; }
 
-}  // namespace dexmill::passes
+}  // namespace dexmill::passes::linking

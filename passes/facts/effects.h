@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-namespace dexmill::passes {
+namespace dexmill::passes::linking {
 
 // Running out of memory or stack counts as none of these.
 enum Effect : uint16_t {
@@ -29,4 +29,4 @@ struct Behaviour {
   bool may(uint16_t any_of) const { return (effects & (any_of | kAnything)) != 0; }
 };
 
-}  // namespace dexmill::passes
+}  // namespace dexmill::passes::linking

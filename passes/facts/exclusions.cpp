@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-namespace dexmill::passes {
+namespace dexmill::passes::linking {
 namespace {
 
 bool has_any(dex::AnnotationSet annotations, std::span<const dex::TypeId> types) {
@@ -69,4 +69,4 @@ bool Exclusions::contains(const dex::Class& owner, const dex::Method& method) co
          has_any(method.annotations, annotations_);
 }
 
-}  // namespace dexmill::passes
+}  // namespace dexmill::passes::linking

@@ -6,7 +6,7 @@
 #include "formats/dex/program.h"
 #include "passes/facts/fact_options.h"
 
-namespace dexmill::passes {
+namespace dexmill::passes::linking {
 
 class Exclusions {
  public:
@@ -21,4 +21,4 @@ class Exclusions {
   std::vector<bool> classes_;  // By type.
 };
 
-}  // namespace dexmill::passes
+}  // namespace dexmill::passes::linking

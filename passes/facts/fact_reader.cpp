@@ -7,6 +7,9 @@
 #include "passes/facts/tables.h"
 
 namespace dexmill::passes {
+
+using namespace linking;
+
 namespace {
 
 using dex::FieldId;

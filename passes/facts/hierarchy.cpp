@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-namespace dexmill::passes {
+namespace dexmill::passes::linking {
 namespace {
 
 using dex::TypeId;
@@ -131,4 +131,4 @@ bool Hierarchy::is_plainly_instantiable(const Viewpoint& from, TypeId type) cons
          (found.flags & (dex::kAccAbstract | dex::kAccInterface)) == 0;
 }
 
-}  // namespace dexmill::passes
+}  // namespace dexmill::passes::linking

@@ -10,7 +10,7 @@
 #include "passes/facts/core_library.h"
 #include "passes/facts/program_facts.h"
 
-namespace dexmill::passes {
+namespace dexmill::passes::linking {
 
 enum class Origin : uint8_t {
   kUnknown,  // Missing, illegal, or an app class that another of its name may hide.
@@ -123,4 +123,4 @@ inline bool is_virtual(uint32_t method_flags) {
   return (method_flags & (dex::kAccStatic | dex::kAccPrivate | dex::kAccConstructor)) == 0;
 }
 
-}  // namespace dexmill::passes
+}  // namespace dexmill::passes::linking

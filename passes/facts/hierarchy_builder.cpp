@@ -8,7 +8,7 @@
 #include "passes/facts/hierarchy.h"
 #include "passes/facts/override_checker.h"
 
-namespace dexmill::passes {
+namespace dexmill::passes::linking {
 
 using dex::TypeId;
 
@@ -246,4 +246,4 @@ Hierarchy::Hierarchy(const dex::Program& program, const LinkInput& input,
   HierarchyBuilder(*this, program, input).build(unverifiable);
 }
 
-}  // namespace dexmill::passes
+}  // namespace dexmill::passes::linking

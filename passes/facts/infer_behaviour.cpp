@@ -7,7 +7,7 @@
 #include "passes/facts/bytecode.h"
 #include "passes/facts/tables.h"
 
-namespace dexmill::passes {
+namespace dexmill::passes::linking {
 namespace {
 
 using dex::Instruction;
@@ -254,4 +254,4 @@ void infer_behaviour(const dex::Program& program, std::span<const ClassSummary> 
   inference.run();
 }
 
-}  // namespace dexmill::passes
+}  // namespace dexmill::passes::linking

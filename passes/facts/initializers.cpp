@@ -4,7 +4,7 @@
 
 #include "passes/facts/bytecode.h"
 
-namespace dexmill::passes {
+namespace dexmill::passes::linking {
 
 using dex::FieldId;
 using dex::Opcode;
@@ -124,4 +124,4 @@ FieldId Initializers::trigger(const Viewpoint& from, TypeId type) const {
   return best;
 }
 
-}  // namespace dexmill::passes
+}  // namespace dexmill::passes::linking

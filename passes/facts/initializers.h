@@ -9,7 +9,7 @@
 
 #include "passes/facts/members.h"
 
-namespace dexmill::passes {
+namespace dexmill::passes::linking {
 
 class Initializers {
  public:
@@ -75,4 +75,4 @@ bool Initializers::for_each_relevant(const Viewpoint& from, dex::TypeId type, Vi
   return true;
 }
 
-}  // namespace dexmill::passes
+}  // namespace dexmill::passes::linking

@@ -6,7 +6,7 @@
 
 #include "passes/facts/members.h"
 
-namespace dexmill::passes {
+namespace dexmill::passes::linking {
 
 using dex::FieldId;
 using dex::MethodId;
@@ -228,4 +228,4 @@ Members::Members(const Hierarchy& hierarchy, const dex::Program& program, const 
   MemberResolver(*this, program, input).resolve();
 }
 
-}  // namespace dexmill::passes
+}  // namespace dexmill::passes::linking

@@ -1,7 +1,7 @@
 // Questions about resolved members. member_resolver.cpp resolves them.
 #include "passes/facts/members.h"
 
-namespace dexmill::passes {
+namespace dexmill::passes::linking {
 
 using dex::Opcode;
 
@@ -87,4 +87,4 @@ Callee Members::callee(const Viewpoint& from, Opcode invoke, dex::MethodId id) c
   return callee;
 }
 
-}  // namespace dexmill::passes
+}  // namespace dexmill::passes::linking

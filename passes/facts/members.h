@@ -9,7 +9,7 @@
 #include "passes/facts/fact_reader.h"
 #include "passes/facts/hierarchy.h"
 
-namespace dexmill::passes {
+namespace dexmill::passes::linking {
 
 struct FieldTarget {
   Origin origin = Origin::kUnknown;  // Of the declaration.
@@ -71,4 +71,4 @@ class Members {
   std::unordered_map<uint32_t, int64_t> constants_;  // By definition.
 };
 
-}  // namespace dexmill::passes
+}  // namespace dexmill::passes::linking

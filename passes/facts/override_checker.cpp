@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace dexmill::passes {
+namespace dexmill::passes::linking {
 namespace {
 
 using dex::TypeId;
@@ -31,7 +31,7 @@ OverrideChecker::OverrideChecker(const Hierarchy& hierarchy, const dex::Program&
     }
   }
   std::ranges::sort(non_public_);
-  non_public_.erase(std::ranges::unique(non_public_).begin(), non_public_.end());
+  non_public_.erase(std::unique(non_public_.begin(), non_public_.end()), non_public_.end());
   index_core_names();
 
   for (const dex::Class* interface : interfaces) {
@@ -58,10 +58,10 @@ void OverrideChecker::index_core_names() {
         core_names_[name.index].as_protected.set(index);
         continue;
       }
-      for (const Signature& signature :
-           std::ranges::equal_range(non_public_, name, {}, &Signature::first)) {
-        if (contested_in_core_.size() <= kMaxContested)
-          contested_in_core_.emplace_back(index, signature);
+      auto next = std::ranges::lower_bound(non_public_, name, {}, &Signature::first);
+      for (; next != non_public_.end() && next->first == name; ++next) {
+        if (contested_in_core_.size() > kMaxContested) break;
+        contested_in_core_.emplace_back(index, *next);
       }
     }
   }
@@ -135,4 +135,4 @@ Answer OverrideChecker::check_implementations(TypeId type) const {
   return Answer::kYes;
 }
 
-}  // namespace dexmill::passes
+}  // namespace dexmill::passes::linking

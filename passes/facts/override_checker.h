@@ -8,7 +8,7 @@
 
 #include "passes/facts/hierarchy.h"
 
-namespace dexmill::passes {
+namespace dexmill::passes::linking {
 
 class OverrideChecker {
  public:
@@ -42,4 +42,4 @@ class OverrideChecker {
   std::vector<std::pair<size_t, Signature>> contested_in_core_;
 };
 
-}  // namespace dexmill::passes
+}  // namespace dexmill::passes::linking

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace dexmill::passes {
+namespace dexmill::passes::linking {
 namespace {
 
 using dex::Instruction;
@@ -235,4 +235,4 @@ void PathWalker::call(const Instruction& instruction, uint32_t pc) {
   add_step(pc, receiver, non_null);
 }
 
-}  // namespace dexmill::passes
+}  // namespace dexmill::passes::linking

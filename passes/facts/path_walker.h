@@ -10,7 +10,7 @@
 #include "passes/facts/bytecode.h"
 #include "passes/facts/summary.h"
 
-namespace dexmill::passes {
+namespace dexmill::passes::linking {
 
 // It assumes that the method verifies, and is safe if it does not.
 class PathWalker {
@@ -68,4 +68,4 @@ class PathWalker {
   std::vector<Step> steps_;
 };
 
-}  // namespace dexmill::passes
+}  // namespace dexmill::passes::linking

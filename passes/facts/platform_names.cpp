@@ -3,7 +3,7 @@
 
 #include "passes/facts/core_library.h"
 
-namespace dexmill::passes {
+namespace dexmill::passes::linking {
 namespace {
 
 constexpr std::string_view kPlatform[] = {
@@ -74,4 +74,4 @@ bool platform_may_define(std::string_view descriptor) {
   return std::ranges::any_of(kPlatform, starts) && std::ranges::none_of(kBundled, starts);
 }
 
-}  // namespace dexmill::passes
+}  // namespace dexmill::passes::linking

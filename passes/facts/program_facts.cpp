@@ -7,6 +7,8 @@
 
 namespace dexmill::passes {
 
+using namespace linking;
+
 ProgramFacts ProgramFacts::link(const dex::Program& program, const LinkInput& input) {
   std::vector<const dex::Class*> classes;
   for (const dex::DexFile& file : program.files) {

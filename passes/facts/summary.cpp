@@ -8,6 +8,9 @@
 #include "passes/facts/path_walker.h"
 
 namespace dexmill::passes {
+
+using namespace linking;
+
 namespace {
 
 using dex::Opcode;

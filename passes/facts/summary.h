@@ -12,6 +12,9 @@
 
 namespace dexmill::passes {
 
+// The parts of this folder that passes do not use.
+namespace linking {
+
 // What a path through a method shows of a reference.
 struct Subject {
   enum Origin : uint8_t { kElsewhere, kAllocated, kReceiver, kCallResult };
@@ -44,12 +47,14 @@ struct MethodSummary {
   uint16_t throwing_call = kNoCall;
 };
 
+}  // namespace linking
+
 // It holds no ids, only positions in the class and its code, so it is right for any class that
 // has the same members and instructions once indices are resolved to names.
 struct ClassSummary {
   bool malformed = false;  // Some method certainly fails verification.
-  std::vector<MethodSummary> methods;
-  std::vector<Step> steps;
+  std::vector<linking::MethodSummary> methods;
+  std::vector<linking::Step> steps;
 };
 
 // Safe on any thread.

@@ -19,19 +19,21 @@ struct ProgramFacts::Tables {
         shows_inferred_effects(input.options.compute_pure_methods) {}
   Tables(const Tables&) = delete;
 
-  Hierarchy hierarchy;
-  Members members;
-  Initializers initializers;
-  Exclusions exclusions;
+  linking::Hierarchy hierarchy;
+  linking::Members members;
+  linking::Initializers initializers;
+  linking::Exclusions exclusions;
   // They are inferred either way, since class initializers are judged by them.
   bool shows_inferred_effects;
 };
 
-// The phases of linking that follow, each in a file of its name.
+// The phases that follow, each in a file of its name.
+namespace linking {
 
 // `summaries` has one for each class of `program`, file by file.
 void infer_behaviour(const dex::Program& program, std::span<const ClassSummary> summaries,
                      ProgramFacts::Tables& tables);
 void analyze_constructors(ProgramFacts::Tables& tables);
 
+}  // namespace linking
 }  // namespace dexmill::passes
