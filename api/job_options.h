@@ -23,10 +23,24 @@ struct JobOptions {
   std::optional<uint32_t> min_sdk;
   std::vector<InputFile> libraries;
   std::optional<InputFile> config;
-  // The files that the config names, by the spelling that it uses. A job opens no others.
+  // The files that the config names, by the spelling that it uses, and those that rules include,
+  // by that spelling after the folder in the including file's name. A job opens no others.
   std::map<std::string, InputFile> config_files;
   std::vector<std::string> skip_passes;
   std::vector<std::string> exclude;  // Patterns of methods to leave alone.
+
+  std::vector<InputFile> keep;
+  std::optional<InputFile> seeds;
+  std::vector<InputFile> keep_referenced_by;
+  bool closed_world = false;
+  std::optional<InputFile> mapping;
+  bool no_mapping = false;  // `--mapping none`: the rules already use the input's names.
+  bool renumber_lines = false;
+  std::optional<InputFile> api_versions;
+
+  std::vector<InputFile> profiles;
+  std::optional<InputFile> startup_profile;
+  std::optional<double> speed_budget;  // In percent. Without it, the kind of profile decides.
 };
 
 }  // namespace dexmill::api

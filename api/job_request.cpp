@@ -33,6 +33,38 @@ Status append_to(JobOptions& options, const std::string& text) {
   return {};
 }
 
+template <bool JobOptions::*flag>
+Status take_switch(JobOptions& options, const std::string& text) {
+  // A query may name a switch without a value.
+  if (!text.empty() && text != "true" && text != "false") {
+    return Error::bad_input("\"{}\" is not true or false", text);
+  }
+  options.*flag = text != "false";
+  return {};
+}
+
+Status take_no_mapping(JobOptions& options, const std::string&) {
+  options.no_mapping = true;
+  return {};
+}
+
+Status take_speed_budget(JobOptions& options, const std::string& text) {
+  std::string_view number = text;
+  if (number.ends_with('%')) number.remove_suffix(1);
+  options.speed_budget = TRY(parse_number(number, 0.0, 1000.0));
+  return {};
+}
+
+template <std::vector<InputFile> JobOptions::*list>
+void append_file(JobOptions& options, InputFile file) {
+  (options.*list).push_back(std::move(file));
+}
+
+template <std::optional<InputFile> JobOptions::*slot>
+void set_file(JobOptions& options, InputFile file) {
+  options.*slot = std::move(file);
+}
+
 constexpr std::array kOptions = {
     OptionSpec{.name = "preset",
                .value_name = "none|shrink|default",
@@ -42,13 +74,54 @@ constexpr std::array kOptions = {
                .value_name = "JAR",
                .help = "android.jar or another library. Without it the result is less small.",
                .repeats = true,
-               .take_file = [](JobOptions& options,
-                               InputFile file) { options.libraries.push_back(std::move(file)); }},
+               .take_file = append_file<&JobOptions::libraries>},
+    OptionSpec{.name = "api_versions",
+               .value_name = "FILE",
+               .help = "The SDK's api-versions.xml, which proves what exists at the minimum SDK.",
+               .take_file = set_file<&JobOptions::api_versions>},
+    OptionSpec{.name = "keep",
+               .value_name = "FILE",
+               .help = "ProGuard or R8 rules. On their own they only add protection.",
+               .repeats = true,
+               .take_file = append_file<&JobOptions::keep>},
+    OptionSpec{.name = "seeds",
+               .value_name = "FILE",
+               .help = "R8's seeds.txt. What it lists is kept.",
+               .take_file = set_file<&JobOptions::seeds>},
+    OptionSpec{.name = "keep_referenced_by",
+               .value_name = "PACKAGE",
+               .help = "Keep what this test APK, split or plug-in uses.",
+               .repeats = true,
+               .take_file = append_file<&JobOptions::keep_referenced_by>},
+    OptionSpec{.name = "closed_world",
+               .help = "The rules are complete: code may be removed and signatures may change.",
+               .take_text = take_switch<&JobOptions::closed_world>},
+    OptionSpec{.name = "mapping",
+               .value_name = "FILE|none",
+               .help = "The input's R8 mapping, or none if the rules use the input's own names.",
+               .take_text = take_no_mapping,
+               .take_file = set_file<&JobOptions::mapping>},
+    OptionSpec{.name = "renumber_lines",
+               .help = "Make line tables smaller. Stack traces then need OUT.mapping.txt.",
+               .take_text = take_switch<&JobOptions::renumber_lines>},
+    OptionSpec{.name = "profile",
+               .value_name = "FILE",
+               .help = "A method CSV, a block profile, or an ART profile as text or binary.",
+               .repeats = true,
+               .take_file = append_file<&JobOptions::profiles>},
+    OptionSpec{.name = "startup_profile",
+               .value_name = "FILE",
+               .help = "The startup rules, for the layout of the DEX files.",
+               .take_file = set_file<&JobOptions::startup_profile>},
     OptionSpec{
-        .name = "config",
-        .value_name = "FILE",
-        .help = "Passes and their options, in Redex's JSON.",
-        .take_file = [](JobOptions& options, InputFile file) { options.config = std::move(file); }},
+        .name = "speed_budget",
+        .value_name = "PERCENT",
+        .help = "How much the DEX may grow to speed up hot code. Default: 5 with call counts.",
+        .take_text = take_speed_budget},
+    OptionSpec{.name = "config",
+               .value_name = "FILE",
+               .help = "Passes and their options, in Redex's JSON.",
+               .take_file = set_file<&JobOptions::config>},
     OptionSpec{.name = "min_sdk",
                .value_name = "N",
                .help = "The lowest API level to run on, where no manifest says it.",
@@ -71,6 +144,18 @@ Result<const OptionSpec*> option_given(const std::string& name, size_t times) {
     return Error::bad_input("{} is given {} times. Give it once.", name, times);
   }
   return option;
+}
+
+Status check_together(const JobOptions& options) {
+  if (options.mapping && options.no_mapping) {
+    return Error::bad_input("mapping is given as a file and as none. Give it once.");
+  }
+  if (options.closed_world && options.keep.empty()) {
+    return Error::bad_input(
+        "--closed-world says that the rules are complete, but there are none. Give them with "
+        "--keep FILE, or use --r8-outputs DIR.");
+  }
+  return {};
 }
 
 }  // namespace
@@ -116,6 +201,8 @@ Result<ResolvedJob> resolve(const JobRequest& request, const LocateFile& locate)
     std::filesystem::path path = TRY(locate(file));
     job.options.config_files[spelling] = {file.name, std::move(path)};
   }
+  // A query is also checked by itself, before the body that may complete it has come.
+  if (!request.input.name.empty()) TRY(check_together(job.options));
   return job;
 }
 

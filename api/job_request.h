@@ -16,13 +16,17 @@
 namespace dexmill::api {
 
 struct OptionSpec {
-  std::string_view name;  // As in JSON and queries; the command line has `-` for `_`.
-  std::string_view value_name;
+  std::string_view name;        // As in JSON and queries; the command line has `-` for `_`.
+  std::string_view value_name;  // Empty for a switch, whose text is "true" or "false".
   std::string_view help;
   bool repeats = false;
-  // Exactly one of these is set.
+  // If both of these are set, the value is a file or the word "none".
   Status (*take_text)(JobOptions&, const std::string&) = nullptr;
   void (*take_file)(JobOptions&, InputFile) = nullptr;
+
+  bool names_file(std::string_view value) const {
+    return take_file != nullptr && (take_text == nullptr || value != "none");
+  }
 };
 
 std::span<const OptionSpec> job_option_table();
@@ -42,7 +46,8 @@ struct JobRequest {
   FileRef input;
   std::map<std::string, std::vector<std::string>> texts;  // By option.
   std::map<std::string, std::vector<FileRef>> files;      // By option.
-  std::map<std::string, FileRef> config_files;            // By their spelling in the config.
+  std::map<std::string, FileRef> config_files;            // As in JobOptions.
+  std::string r8_outputs;  // A folder, which the command line replaces with the files in it.
 
   // Stops at the first error.
   Status for_each_file(const std::function<Status(FileRef&)>& visit);

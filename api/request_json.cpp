@@ -32,8 +32,8 @@ Result<const json::object*> object_with(const json::value& value,
 
 Result<std::string> text_of(const json::value& value) {
   if (value.is_string()) return std::string(value.get_string());
-  if (value.is_int64() || value.is_bool()) return json::serialize(value);
-  return Error::bad_input("expected text or a whole number, not {:.100}", json::serialize(value));
+  if (value.is_number() || value.is_bool()) return json::serialize(value);
+  return Error::bad_input("expected text or a number, not {:.100}", json::serialize(value));
 }
 
 Result<FileRef> file_of(const json::value& value, std::string_view role) {
@@ -50,7 +50,7 @@ Result<FileRef> file_of(const json::value& value, std::string_view role) {
 
 Status add_value(JobRequest& request, const OptionSpec& option, const json::value& value) {
   const std::string name(option.name);
-  if (option.take_file) {
+  if (option.names_file(value.is_string() ? std::string_view(value.get_string()) : "")) {
     FileRef file = TRY(file_of(value, name).within(name));
     request.files[name].push_back(std::move(file));
   } else {

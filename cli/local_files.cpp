@@ -35,9 +35,29 @@ Status add_config_files(const api::InputFile& config, api::JobRequest& request) 
   return {};
 }
 
+Status expand_r8_outputs(api::JobRequest& request) {
+  const fs::path folder = std::exchange(request.r8_outputs, {});
+  if (folder.empty()) return {};
+  for (const auto& [option, name] : {std::pair{"keep", "configuration.txt"},
+                                     {"mapping", "mapping.txt"},
+                                     {"seeds", "seeds.txt"}}) {
+    std::error_code ignored;
+    if (!fs::is_regular_file(folder / name, ignored)) {
+      return Error::bad_input(
+          "--r8-outputs: {} has no {}. Name the folder that Gradle leaves beside a minified "
+          "build, such as app/build/outputs/mapping/release.",
+          folder.string(), name);
+    }
+    request.files[option].push_back({.name = folder / name});
+  }
+  request.texts["closed_world"] = {"true"};
+  return {};
+}
+
 }  // namespace
 
 Result<api::ResolvedJob> resolve_locally(api::JobRequest& request) {
+  TRY(expand_r8_outputs(request));
   api::ResolvedJob job = TRY(api::resolve(request, readable_file));
   if (!job.options.config) return job;
   TRY(add_config_files(*job.options.config, request).within(job.options.config->name));

@@ -21,9 +21,16 @@ void add_job(CLI::App& command, api::JobRequest& job) {
     const std::string name(spec.name);
     std::string flag = "--" + name;
     std::ranges::replace(flag, '_', '-');
+    if (spec.value_name.empty()) {
+      command
+          .add_flag_callback(
+              flag, [&job, name] { job.texts[name] = {"true"}; }, std::string(spec.help))
+          ->disable_flag_override();
+      continue;
+    }
     const auto take = [&job, &spec, name](const std::vector<std::string>& values) {
       for (const std::string& value : values) {
-        if (spec.take_file) {
+        if (spec.names_file(value)) {
           job.files[name].push_back({.name = value});
         } else {
           job.texts[name].push_back(value);
@@ -35,6 +42,12 @@ void add_job(CLI::App& command, api::JobRequest& job) {
         ->type_name(std::string(spec.value_name))
         ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   }
+  command
+      .add_option("--r8-outputs", job.r8_outputs,
+                  "Gradle's build/outputs/mapping/release. Stands for --closed-world with the "
+                  "rules, mapping and seeds there.")
+      ->type_name("DIR")
+      ->check(CLI::Validator(CLI::ExistingDirectory).description(""));
 }
 
 void add_output(CLI::App& command, std::string& output) {
