@@ -27,6 +27,8 @@ struct Behaviour {
   int8_t null_checked_argument = -1;  // As in CallFacts.
 
   bool may(uint16_t any_of) const { return (effects & (any_of | kAnything)) != 0; }
+  // Of a call that may also throw before it gets here.
+  Behaviour or_throwing() const { return {uint16_t(effects | kMayThrow), promises}; }
 };
 
 }  // namespace dexmill::passes::linking

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -18,6 +19,24 @@ class ProgramFacts;
 // A `true` below is a proof that holds on every supported device and whatever outside code does.
 // All answers are as seen from the class whose method is being optimized.
 
+// What holds of every value that reaches some place. Only a closed world proves any.
+struct ValueFacts {
+  enum class Is : uint8_t {
+    kUnknown,
+    kNonNull,
+    kNumber,    // With these `bits`, sign-extended. Null is 0.
+    kString,    // The interned `string`.
+    kInstance,  // Not null, and exactly of the class `type`.
+  };
+  Is what = Is::kUnknown;
+  int64_t bits = 0;
+
+  dex::StringId string() const { return dex::StringId(uint32_t(bits)); }
+  dex::TypeId type() const { return dex::TypeId(uint32_t(bits)); }
+  bool is_non_null() const { return what != Is::kUnknown && what != Is::kNumber; }
+  friend bool operator==(const ValueFacts&, const ValueFacts&) = default;
+};
+
 struct ClassFacts {
   // Naming it cannot throw: it and all its supertypes exist and link, and it is accessible.
   bool resolves = false;
@@ -26,6 +45,9 @@ struct ClassFacts {
   // A class that is not abstract and has no finalizer, so making one is unobservable but for its
   // class initializer.
   bool plainly_instantiable = false;
+  // No object is an instance of it. The verifier lets any object pass for an interface, so a value
+  // that is merely declared with such a type is null only if the type is a class.
+  bool never_instantiated = false;
 };
 
 struct FieldFacts {
@@ -43,6 +65,9 @@ struct FieldFacts {
   dex::TypeId declaring_class;
   // The bits of a primitive that `analyze_constructors` found it always holds after construction.
   std::optional<int64_t> constant;
+  // Nothing can tell whether a write happened: it is never read, or never gets another value.
+  bool ignores_writes = false;
+  ValueFacts value;  // Of every read that completes.
 };
 
 // Of every method that a call can reach, given a receiver that is not null. Running the class
@@ -62,6 +87,14 @@ struct CallFacts {
   // A wide argument counts once. The call may have a result.
   int8_t null_checked_argument = -1;
   dex::TypeId declaring_class;
+  // The one definition in the app that the call can reach. The verifier holds the receiver only to
+  // `declaring_class`, and to nothing at all in an interface call, which then throws.
+  dex::MethodId only_target;
+  // The call itself cannot fail to link.
+  bool links = false;
+  // A call from here that names `only_target` itself would link.
+  bool may_name_target = false;
+  ValueFacts result;  // Of every call that returns.
 };
 
 struct InitFacts {
@@ -76,7 +109,16 @@ struct InitFacts {
   dex::FieldId trigger;
 };
 
-enum class Question : uint8_t { kSubtype, kInterface, kClass, kField, kCall, kInit };
+enum class Question : uint8_t {
+  kSubtype,
+  kInterface,
+  kClass,
+  kField,
+  kCall,
+  kInit,
+  kCallee,
+  kParameters,
+};
 
 // One question, in ids of this job. `second` is a type for kSubtype and an opcode for kCall.
 struct Read {
@@ -102,6 +144,12 @@ class FactReader final : public ir::TypeOracle {
   // `invoke` is one of the five plain, non-range invoke opcodes.
   CallFacts call_facts(dex::Opcode invoke, dex::MethodId method);
   InitFacts init_facts(dex::TypeId type);
+  // Of the current method on entry, counting the receiver, and a wide one once. It may be empty.
+  std::span<const ValueFacts> parameter_facts();
+
+  // Records that the result depends on the body of a definition, as `hasher` sums it up by names.
+  void note_callee(dex::MethodId definition);
+  void set_callee_hasher(std::function<uint64_t(dex::MethodId)> hasher);
 
   // The distinct questions since `begin_method`, in the order first asked.
   std::span<const Read> reads() const;

@@ -207,6 +207,7 @@ class Inference {
     if (callee.only_target) {
       need(callee.only_target);
       behaviour = members_.behaviour(callee.only_target);
+      if (callee.checks_receiver) behaviour = behaviour.or_throwing();
     }
     if ((behaviour.promises & kReturnsReceiver) != 0) result_ = receiver;
     result_.non_null = (behaviour.promises & kReturnsNonNull) != 0;

@@ -223,6 +223,9 @@ class MemberResolver {
 
 Members::Members(const Hierarchy& hierarchy, const dex::Program& program, const LinkInput& input)
     : hierarchy_(hierarchy),
+      liveness_(input.world != nullptr && input.world->closed && input.world->may_optimize
+                    ? &input.world->liveness
+                    : nullptr),
       fields_(program.symbols.field_count()),
       methods_(program.symbols.method_count()) {
   MemberResolver(*this, program, input).resolve();

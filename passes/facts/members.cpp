@@ -5,6 +5,14 @@ namespace dexmill::passes::linking {
 
 using dex::Opcode;
 
+namespace {
+
+bool has(const std::vector<bool>& table, uint32_t index) {
+  return index < table.size() && table[index];
+}
+
+}  // namespace
+
 FieldFacts Members::field_facts(const Viewpoint& from, dex::FieldId id) const {
   if (id.index >= fields_.size()) return {};
   const FieldTarget& target = fields_[id];
@@ -28,6 +36,9 @@ FieldFacts Members::field_facts(const Viewpoint& from, dex::FieldId id) const {
     facts.is_fixed = true;
     const auto constant = constants_.find(target.definition.index);
     if (constant != constants_.end()) facts.constant = constant->second;
+  }
+  if (liveness_ != nullptr && target.origin == Origin::kApp) {
+    facts.ignores_writes = has(liveness_->never_read, target.definition.index);
   }
   return facts;
 }
@@ -84,7 +95,26 @@ Callee Members::callee(const Viewpoint& from, Opcode invoke, dex::MethodId id) c
       (target.flags & dex::kAccFinal) != 0 || hierarchy_.is_final(from, target.declaring_class);
   if (!dispatches || (invoke == Opcode::kInvokeVirtual && is_final))
     callee.only_target = target.definition;
+  if (!callee.only_target) {
+    callee.only_target = only_live_target(from, id);
+    callee.checks_receiver = invoke == Opcode::kInvokeInterface;
+  }
   return callee;
+}
+
+dex::MethodId Members::only_live_target(const Viewpoint& from, dex::MethodId id) const {
+  if (liveness_ == nullptr || id.index >= liveness_->only_target.size()) return {};
+  const dex::MethodId found = liveness_->only_target[id];
+  if (!found || found.index >= methods_.size() || methods_[found].definition != found) return {};
+  const bool is_visible =
+      hierarchy_.node(from, methods_[found].declaring_class).origin == Origin::kApp;
+  return is_visible && is_virtual(methods_[found].flags) ? found : dex::MethodId();
+}
+
+bool Members::is_never_instantiated(const Viewpoint& from, dex::TypeId type) const {
+  if (liveness_ == nullptr || !has(liveness_->never_instantiated, type.index)) return false;
+  const TypeNode& node = hierarchy_.node(from, type);
+  return node.origin == Origin::kApp && node.links;
 }
 
 }  // namespace dexmill::passes::linking

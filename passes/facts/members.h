@@ -8,6 +8,7 @@
 #include "passes/facts/effects.h"
 #include "passes/facts/fact_reader.h"
 #include "passes/facts/hierarchy.h"
+#include "passes/world/world.h"
 
 namespace dexmill::passes::linking {
 
@@ -36,6 +37,8 @@ struct Callee {
   dex::MethodId only_target;    // "None" if there may be others.
   bool links = false;
   bool is_declared_pure = false;
+  // The verifier does not prove that the receiver has `only_target`, and the call throws if not.
+  bool checks_receiver = false;
 };
 
 class Members {
@@ -52,6 +55,7 @@ class Members {
   // As `writable`, for a value that is null or known to be of the field's type.
   bool may_write(const Viewpoint& from, dex::FieldId id) const;
   Callee callee(const Viewpoint& from, dex::Opcode invoke, dex::MethodId id) const;
+  bool is_never_instantiated(const Viewpoint& from, dex::TypeId type) const;
 
   // For the later phases of linking.
   void set_behaviour(dex::MethodId definition, Behaviour found) {
@@ -64,8 +68,10 @@ class Members {
 
   bool fits_kind(const Viewpoint& from, dex::Opcode invoke, dex::TypeId named,
                  const MethodTarget& target) const;
+  dex::MethodId only_live_target(const Viewpoint& from, dex::MethodId id) const;
 
   const Hierarchy& hierarchy_;
+  const Liveness* liveness_;  // Null unless the world is closed and may be optimized.
   IdVector<dex::FieldId, FieldTarget> fields_;
   IdVector<dex::MethodId, MethodTarget> methods_;
   std::unordered_map<uint32_t, int64_t> constants_;  // By definition.

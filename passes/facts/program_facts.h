@@ -14,6 +14,8 @@
 
 namespace dexmill::passes {
 
+struct World;
+
 struct LinkInput {
   uint32_t min_sdk = 1;
   FactOptions options;
@@ -24,6 +26,7 @@ struct LinkInput {
   // Linking itself finds only the faults that show without type checking.
   std::span<const dex::TypeId> unverifiable;
   ParallelFor parallel_for = serial_for;
+  const World* world = nullptr;  // Null for an open one. Outlives the facts.
 };
 
 // Immutable, so any number of threads may read it.
@@ -40,6 +43,7 @@ class ProgramFacts {
 
   struct Tables;
   const Tables& tables() const { return *tables_; }
+  Tables& tables() { return *tables_; }  // For whole-program analyses, before any reader exists.
 
  private:
   explicit ProgramFacts(std::unique_ptr<Tables> tables);

@@ -24,7 +24,9 @@ std::pair<RefKind, RefKind> operands_of(Question question) {
     case Question::kClass:
     case Question::kInit: return {RefKind::kType, RefKind::kNone};
     case Question::kField: return {RefKind::kField, RefKind::kNone};
-    case Question::kCall: return {RefKind::kMethod, RefKind::kNone};
+    case Question::kCall:
+    case Question::kCallee: return {RefKind::kMethod, RefKind::kNone};
+    case Question::kParameters: break;
   }
   return {RefKind::kNone, RefKind::kNone};
 }
