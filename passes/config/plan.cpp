@@ -75,6 +75,10 @@ class Planner {
     if (warned_.insert(warning).second) plan_.warnings.push_back(std::move(warning));
   }
 
+  void warn_of_no_effect(std::string_view label, std::string_view option) {
+    warn(fmt::format("{}.{} has no effect in dexmill", label, option));
+  }
+
   Status read_top_key(const Setting& setting) {
     if (const GlobalOption* option = find_named(global_options(), setting.key)) {
       return read_global(setting, *option);
@@ -121,8 +125,9 @@ class Planner {
     return {};
   }
 
-  // The options that are given under `label`, checked against `defaults`.
-  Result<Values> read_options(const std::string& label, Values defaults) const {
+  // The options that are given under `label`, checked against `defaults`. With `is_open`, a key
+  // that is like none of those may be one that some version of Redex had.
+  Result<Values> read_options(const std::string& label, Values defaults, bool is_open = false) {
     const Setting* section = config::find(config_.settings, label);
     if (section != nullptr && !section->is_object) {
       return Error::bad_input("{}: the options of {} must be an object", section->place, label);
@@ -134,6 +139,10 @@ class Planner {
       if (like == defaults.end()) {
         std::vector<std::string> known;
         for (const auto& [name, value] : defaults) known.push_back(name);
+        if (is_open && !nearest_name(setting.key, known)) {
+          warn_of_no_effect(label, setting.key);
+          continue;
+        }
         return Error::bad_input(
             "{}: {} has no option \"{}\".{} `dexmill passes` lists the options.", setting.place,
             label, setting.key, did_you_mean(setting.key, known));
@@ -182,14 +191,13 @@ class Planner {
   Status add_redex(const ListedPass& listed, const RedexPass& pass) {
     Values values;
     for (const RedexOption& option : pass.options) values[option.name] = option.default_value;
-    const Values given = TRY(read_options(listed.label, values));
+    const Values given = TRY(read_options(listed.label, values, pass.name != kShrinkerPass));
     std::set<std::string> off{std::string(kAllocatorPass)};
     for (const RedexOption& option : pass.options) {
       const auto value = given.find(option.name);
       if (value == given.end() || value->second == option.default_value) continue;
       values[option.name] = value->second;
-      if (option.help.empty())
-        warn(fmt::format("{}.{} has no effect in dexmill", listed.label, option.name));
+      if (option.help.empty()) warn_of_no_effect(listed.label, option.name);
       off.insert(option.switches.begin(), option.switches.end());
     }
 

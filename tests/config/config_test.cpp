@@ -6,6 +6,7 @@
 
 #include "formats/config/forest.h"
 #include "passes/config/plan.h"
+#include "passes/config/redex_table.h"
 
 namespace dexmill::passes {
 namespace {
@@ -108,10 +109,11 @@ TEST(Config, WhatWeLackIsNamedOnceInAWarning) {
   const Result<Plan> plan = make_plan(
       with(R"("MethodInlinePass", "PeepholePassV2", "MethodInlinePass", "RegAllocPass")", R"(
     "MethodInlinePass": {"anything": [1]}, "inliner": {"throws": true}, "keep_methods": [],
-    "RegAllocPass": {"live_range_splitting": true})"));
+    "RegAllocPass": {"retired": 1, "live_range_splitting": true})"));
   ASSERT_TRUE(plan) << plan.error().message;
   EXPECT_THAT(plan->warnings,
               ElementsAre(HasSubstr("MethodInlinePass"), HasSubstr("PeepholePassV2"),
+                          HasSubstr("retired has no effect"),
                           HasSubstr("live_range_splitting has no effect")));
 }
 
@@ -123,6 +125,8 @@ TEST(Config, AMisspellingIsAnErrorWithASuggestion) {
   EXPECT_THAT(planned(with("\"LocalDCEPass\"")), HasSubstr("Did you mean \"LocalDcePass\"?"));
   EXPECT_THAT(planned(with("\"Shrinker\"")), HasSubstr("Did you mean \"ShrinkerPass\"?"));
   EXPECT_THAT(planned(with("\"const_prop\"")), HasSubstr("Did you mean \"const-prop\"?"));
+  EXPECT_THAT(planned(with("\"RegAllocPass\"", R"("RegAllocPass": {"disable": true})")),
+              HasSubstr("Did you mean \"disabled\"?"));
   EXPECT_THAT(planned(R"({"pure_method": []})"), HasSubstr("Did you mean \"pure_methods\"?"));
   EXPECT_THAT(planned(R"({"ShrinkerPas": {}})"), HasSubstr("Did you mean \"ShrinkerPass\"?"));
   EXPECT_THAT(planned(R"({"redex": {"pases": []}})"), HasSubstr("Did you mean \"passes\"?"));
@@ -161,6 +165,20 @@ TEST(Config, AForestIsReadOnlyForTheThoroughAllocator) {
       planned(config("run_reg_alloc", "bad.forest")),
       HasSubstr(
           "bad.forest: line 1, column 15: there is no feature \"caller_insn\". Did you mean"));
+}
+
+TEST(Config, TheRealPipelineHasEveryPassThatTheTableNames) {
+  std::vector<PassRequest> requests;
+  for (const RedexPass& pass : redex_passes()) {
+    for (const std::string& name : pass.runs) requests.push_back({name});
+    for (const RedexOption& option : pass.options) {
+      for (const std::string& name : option.switches) requests.push_back({name});
+    }
+    if (!pass.allocator.empty()) requests.push_back({"reg-alloc", {{"allocator", pass.allocator}}});
+  }
+  requests.push_back({"reg-alloc", {{"forest", std::string(kForest)}}});
+  const Result<Pipeline> pipeline = Pipeline::make(requests);
+  EXPECT_TRUE(pipeline) << pipeline.error().message;
 }
 
 Result<Forest> forest(std::string_view text) {
