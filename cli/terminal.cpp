@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cstdlib>
 
 namespace dexmill::cli {
@@ -17,9 +18,13 @@ Interruption::Interruption() {
   pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
 
   waiter_ = std::jthread([this](const std::stop_token& finished) {
+    using Clock = std::chrono::steady_clock;
+    Clock::time_point first;
     int signal = 0;
     while (sigwait(&signals_, &signal) == 0 && !finished.stop_requested()) {
-      if (!stop_.request_stop()) std::_Exit(128 + signal);
+      if (stop_.request_stop()) first = Clock::now();
+      // Not sooner: `timeout` and a closing terminal each send their signal twice.
+      if (Clock::now() - first > std::chrono::seconds(1)) std::_Exit(128 + signal);
     }
   });
 }

@@ -10,8 +10,9 @@
 
 namespace dexmill::cli {
 
-// Turns SIGINT, SIGTERM and SIGHUP into a stop request, so that the command can clean up. A second
-// signal ends the process at once. Make it before any other thread, which inherits the signal mask.
+// Turns SIGINT, SIGTERM and SIGHUP into a stop request, so that the command can clean up. Another
+// signal a second later ends the process. Make it before any other thread, which inherits the
+// signal mask.
 class Interruption {
  public:
   Interruption();

@@ -181,8 +181,10 @@ TEST_F(Cli, ATerminalGetsAProgressBarAndCtrlCLeavesNothing) {
   const PausedTerminal terminal;
   Process optimize = start({"optimize", "in.dex", "-o", "out.dex"}, terminal.path());
   wait_until([&] { return names_in(work.path()).size() == 4; });
-  optimize.signal(SIGINT);
-  wait_until([&] { return !optimize.has_pending_signal(); });
+  for (int times = 0; times < 2; ++times) {  // As `timeout` sends it.
+    optimize.signal(SIGINT);
+    wait_until([&] { return !optimize.has_pending_signal(); });
+  }
   std::this_thread::sleep_for(std::chrono::milliseconds(200));  // For its thread to act on it.
   terminal.resume();
   EXPECT_EQ(optimize.wait().status, 130);
