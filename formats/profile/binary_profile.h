@@ -6,12 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "formats/profile/rule_set.h"
 #include "support/bytes.h"
 #include "support/result.h"
 
 namespace dexmill::profile {
-
-enum MethodFlag : uint8_t { kHot = 1, kStartup = 2, kPostStartup = 4 };
 
 // What a profile says of one DEX file. Inline caches are left out: their offsets go stale.
 struct DexProfile {
