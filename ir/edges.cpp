@@ -163,6 +163,19 @@ void Method::take_edges(BlockId from, BlockId to) {
   ++edge_version_;
 }
 
+BlockId Method::split_before(InstId first) {
+  const BlockId head = insts_[first].block;
+  const BlockId tail = add_block(blocks_[head].position);
+  while (first) {
+    const InstId next = insts_[first].next;
+    unlink(first);
+    append(tail, first);
+    first = next;
+  }
+  take_edges(head, tail);
+  return tail;
+}
+
 void Method::merge_with_successor(BlockId block) {
   DEXMILL_CHECK(blocks_[block].succs.size() == 1 && blocks_[block].catches.empty());
   const BlockId successor = blocks_[block].succs[0].target;

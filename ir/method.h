@@ -209,6 +209,9 @@ class Method {
   void redirect(BlockId from, BlockId old_target, BlockId target, BlockId like);
   // Puts a new block that only jumps on the edges `from` -> `to`.
   BlockId split_edge(BlockId from, BlockId to);
+  // Moves `first` and all after it, with the block's edges, to a new block. The old one is left
+  // without a terminator.
+  BlockId split_before(InstId first);
   // Joins a block to its only successor, which has no other predecessor and no phis.
   void merge_with_successor(BlockId block);
   // Removes a block's instructions from `first` on, with the edges that leave from them.

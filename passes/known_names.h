@@ -1,6 +1,8 @@
 // The library members that passes look for or bring into a method.
 #pragma once
 
+#include <array>
+
 #include "formats/dex/symbols.h"
 
 namespace dexmill::passes {
@@ -14,6 +16,8 @@ struct KnownNames {
   dex::MethodId builder_init_with_string;
   dex::MethodId builder_append_string;
   dex::MethodId builder_to_string;
+  dex::MethodId get_class;
+  std::array<dex::MethodId, 3> lifetime_observers;
 };
 
 }  // namespace dexmill::passes

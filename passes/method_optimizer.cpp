@@ -38,6 +38,7 @@ struct MethodOptimizer::State {
   MethodResult optimize(const dex::Method& source, Arena& arena);
   MethodResult rewrite(const dex::Method& source, const LineTables::Table& input_table,
                        Arena& arena);
+  Verdict find_lifetime_observer();
   void run_passes();
   MethodResult check(const dex::Method& source, const dex::Code& output);
   std::span<const dex::LineEntry> throwers_of(const dex::Code& code,
@@ -101,7 +102,7 @@ MethodResult MethodOptimizer::State::optimize(const dex::Method& source, Arena& 
   }
   explain("as lifted");
   doing = kStageNames[kVerify];
-  const Verdict verdict = verifier.verify(*cx.facts, false);
+  Verdict verdict = verifier.verify(*cx.facts, false);
   charge(kVerify);
   if (verdict.what == Verdict::Is::kInvalid)
     return {Outcome::kInputFault, nullptr, describe(verdict)};
@@ -112,6 +113,7 @@ MethodResult MethodOptimizer::State::optimize(const dex::Method& source, Arena& 
           .make(throwers_of(input, tables.input_lines(), tables.lines_are_offsets()),
                 method.entry_line, method.proto().parameters.size(), input_item)
           .value_or(LineTables::Table{input.debug});
+  if (verdict.what == Verdict::Is::kValid) verdict = find_lifetime_observer();
   MethodResult result = verdict.what == Verdict::Is::kValid
                             ? rewrite(source, input_table, arena)
                             : MethodResult{Outcome::kLeftAlone, nullptr, describe(verdict)};
@@ -123,6 +125,19 @@ MethodResult MethodOptimizer::State::optimize(const dex::Method& source, Arena& 
     result.code = arena.make(lighter);
   }
   return result;
+}
+
+// The interpreter keeps alive whatever any register holds, and we choose registers anew.
+Verdict MethodOptimizer::State::find_lifetime_observer() {
+  for (const ir::BlockId block : cx.cfg.order()) {
+    for (const ir::InstId id : method.insts(block)) {
+      if (dex::info(method[id].opcode).ref == dex::RefKind::kMethod &&
+          std::ranges::count(cx.names.lifetime_observers, method[id].callee()) > 0) {
+        return {Verdict::Is::kFragile, "it depends on when objects become unreachable", id};
+      }
+    }
+  }
+  return {};
 }
 
 void MethodOptimizer::State::run_passes() {

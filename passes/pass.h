@@ -22,6 +22,7 @@ namespace dexmill::passes {
 
 class Counter;
 class PassContext;
+struct Inlining;
 
 class MethodPass {
  public:
@@ -90,6 +91,7 @@ class PassContext {
   ir::Cfg cfg;
   ir::Types types;  // Call `infer` before changing anything.
   FactReader* facts = nullptr;
+  Inlining* inlining = nullptr;  // Null where no call may be inlined.
   ir::LowerOptions lowering;
   uint32_t input_registers = 0;  // A hint of how scarce registers are.
   std::vector<int32_t> counts;

@@ -59,6 +59,9 @@ void Emitter::emit_inst(InstId id) {
   claimed_.clear();
   switch (inst.op) {
     case Op::kGoto: return;
+    case Op::kSwitch:
+      if (method_[block_].succs.size() == 1) return;
+      return emit_operation(id);
     case Op::kConst:
       if (assignment_.of(id) != kNoRegister && !holds(assignment_.of(id), id)) {
         load_const(assignment_.of(id), id);

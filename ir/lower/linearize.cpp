@@ -125,6 +125,11 @@ void Linearizer::write_block(BlockId id, BlockId following) {
       write_inst(inst);
     }
   }
+  // An `if` may not branch to itself.
+  if (insts.empty() && !block.branches.empty() &&
+      (block.next == id || block.branches[0].target == id)) {
+    assembler_.add(kNop);
+  }
   if (!block.branches.empty()) return write_branch(block, following);
   if (block.next) jump(block.next, following);
 }

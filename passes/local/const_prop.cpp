@@ -58,13 +58,10 @@ struct ConstProp final : MethodPass {
           !analysis.of(id).is_constant()) {
         continue;
       }
-      // On some devices an instance-of of null gives its operand a type, so it must go in any case.
-      if (op != Op::kInstanceOf) {
-        const Effects effects = effects_of(method, id, cx);
-        if (effects.may_throw || effects.is_barrier || effects.initializes) {
-          cx.missed(id, "its value is known, but it may throw or initialize a class");
-          continue;
-        }
+      const Effects effects = effects_of(method, id, cx);
+      if (effects.may_throw || effects.is_barrier || effects.initializes) {
+        cx.missed(id, "its value is known, but it may throw or initialize a class");
+        continue;
       }
       method.rewrite_as_const(id, analysis.of(id).low);
       cx.count(folded);

@@ -133,7 +133,10 @@
     invoke-virtual {v2}, Ljava/lang/StackTraceElement;->getLineNumber()I
     move-result v2
     invoke-static {v2}, Lh/Trace;->log(I)V
-    goto :next
+    # When a static call fails to initialize its class, the interpreter shows a frame for the
+    # callee, which never began. Compiled code does not, and neither does any other trigger.
+    instance-of v3, p0, Ljava/lang/ExceptionInInitializerError;
+    if-eqz v3, :next
     :done
     return-void
 .end method
