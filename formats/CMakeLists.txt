@@ -16,3 +16,6 @@ cmake_path(GET ANDROIDFW PARENT_PATH androidfw_folder)
 target_include_directories(dexmill_formats SYSTEM PRIVATE ${ANDROIDFW_HEADERS})
 target_link_libraries(dexmill_formats PRIVATE ${ANDROIDFW})
 target_link_options(dexmill_formats INTERFACE LINKER:-rpath,${androidfw_folder})
+
+find_package(EXPAT REQUIRED)
+target_link_libraries(dexmill_formats PRIVATE EXPAT::EXPAT)
