@@ -31,6 +31,7 @@ struct Devices {
   bool keep_high_bits_in_long_to_int() const { return min_sdk <= 22; }
   // Bounds-check elimination reads an index before a late constant or a move has set it.
   bool read_index_early() const { return min_sdk <= 22; }
+  bool crash_on_inlined_unsafe() const { return min_sdk <= 22; }
   bool crash_on_handler_at_loop_header() const { return min_sdk <= 22; }
   // A constructor that forwards (double, double, object) needs a register besides its parameters.
   bool crash_on_forwarding_constructor() const { return min_sdk <= 22; }

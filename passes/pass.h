@@ -1,5 +1,5 @@
-// What a pass is, and what it works with. Each thread has its own instance of each pass, so a
-// pass's members are its scratch memory.
+// What a pass over one method is, and what it works with. Each thread has its own instance of each
+// pass, so a pass's members are its scratch memory.
 #pragma once
 
 #include <fmt/core.h>
@@ -14,51 +14,19 @@
 #include "ir/lower/lower_options.h"
 #include "ir/print.h"
 #include "ir/types.h"
+#include "passes/declarations.h"
 #include "passes/facts/fact_reader.h"
 #include "passes/known_names.h"
 #include "passes/pipeline.h"
 
 namespace dexmill::passes {
 
-class Counter;
 class PassContext;
 struct Inlining;
 
-class MethodPass {
+class MethodPass : public Pass {
  public:
-  MethodPass() = default;
-  MethodPass(const MethodPass&) = delete;
-  MethodPass& operator=(const MethodPass&) = delete;
-  virtual ~MethodPass() = default;
-
-  // Called once the options are set. Fails if their values are not usable.
-  virtual Status prepare() { return {}; }
   virtual void run(ir::Method& method, PassContext& cx) = 0;
-
-  // The members declared as Option and Counter, in order.
-  std::vector<std::pair<OptionInfo, OptionValue*>> options;
-  std::vector<std::pair<MetricInfo, Counter*>> counters;
-};
-
-template <class T>
-class Option {
- public:
-  Option(MethodPass* pass, const char* name, T default_value, const char* help)
-      : value_(std::move(default_value)) {
-    pass->options.push_back({{name, value_, help}, &value_});
-  }
-  const T& operator*() const { return std::get<T>(value_); }
-
- private:
-  OptionValue value_;
-};
-
-class Counter {
- public:
-  Counter(MethodPass* pass, const char* name, const char* help) {
-    pass->counters.push_back({{name, help}, this});
-  }
-  uint16_t index = 0;  // Into Pipeline::counter_names.
 };
 
 // One method's surroundings. One for each thread.

@@ -9,10 +9,11 @@
 namespace dexmill::passes {
 namespace {
 
-constexpr std::array<PassRow, 12> kPasses = {{
+constexpr std::array<PassRow, 13> kPasses = {{
     {"copy-prop", make_copy_prop, "Removes moves."},
     {"const-prop", make_const_prop,
      "Propagates constants, ranges and nullness; decides and forwards branches."},
+    {"inline", make_inline, "Replaces a call by its callee where that saves bytes or is hot."},
     {"casts", make_casts, "Removes casts and instance-of tests whose outcome is proven."},
     {"peephole", make_peephole, "Simplifies arithmetic, branches and string building."},
     {"cse", make_cse, "Reuses computations, loads and pure calls, up to a barrier."},
@@ -30,9 +31,10 @@ constexpr std::array<std::string_view, 13> kShrink = {
     "local-dce",      "simplify-cfg", "local-dce", "dedup-blocks", "share-constants",
     "hoist-prefixes", "block-layout", "reg-alloc"};
 
-constexpr std::array<std::string_view, 3> kTypeNames = {"true or false", "an integer", "a string"};
+constexpr std::array<std::string_view, 4> kTypeNames = {"true or false", "an integer", "a string",
+                                                        "a number"};
 
-Status set_option(MethodPass& pass, const std::string& name, const OptionValue& value) {
+Status set_option(Pass& pass, const std::string& name, const OptionValue& value) {
   std::vector<std::string> known;
   for (const auto& [info, slot] : pass.options) {
     known.push_back(info.name);
@@ -46,33 +48,53 @@ Status set_option(MethodPass& pass, const std::string& name, const OptionValue& 
   return Error::bad_input("there is no option \"{}\".{}", name, did_you_mean(name, known));
 }
 
+Status configure(Pass& pass, const PassRequest& request) {
+  for (const auto& [name, value] : request.options) {
+    TRY(set_option(pass, name, value).within(request.name));
+  }
+  return pass.prepare().within(request.name);
+}
+
 Result<Step> make_step(const PassRequest& request) {
   const auto* const row = std::ranges::find(kPasses, request.name, &PassRow::name);
   if (row == kPasses.end()) {
     std::vector<std::string> known;
-    for (const PassRow& each : kPasses) known.emplace_back(each.name);
+    for (const PassInfo& each : describe_passes()) known.push_back(each.name);
     return Error::bad_input("there is no pass \"{}\".{}", request.name,
                             did_you_mean(request.name, known));
   }
   Step step{row->name, row->make()};
-  for (const auto& [name, value] : request.options) {
-    TRY(set_option(*step.pass, name, value).within(row->name));
-  }
-  TRY(step.pass->prepare().within(row->name));
+  TRY(configure(*step.pass, request));
   return step;
+}
+
+const ProgramPassRow* find_program_pass(std::string_view name) {
+  const auto row = std::ranges::find(program_passes(), name, &ProgramPassRow::name);
+  return row == program_passes().end() ? nullptr : &*row;
 }
 
 }  // namespace
 
 std::vector<PassInfo> describe_passes() {
   std::vector<PassInfo> described;
-  for (const PassRow& row : kPasses) {
-    const std::unique_ptr<MethodPass> pass = row.make();
+  const auto describe = [&](const auto& row) {
+    const std::unique_ptr<Pass> pass = row.make();
     PassInfo& info = described.emplace_back(PassInfo{std::string(row.name), std::string(row.help)});
     for (const auto& [option, slot] : pass->options) info.options.push_back(option);
     for (const auto& [metric, counter] : pass->counters) info.metrics.push_back(metric);
-  }
+  };
+  std::ranges::for_each(kPasses, describe);
+  std::ranges::for_each(program_passes(), describe);
   return described;
+}
+
+std::vector<PassRequest> default_passes() {
+  std::vector<PassRequest> requests = shrink_passes();
+  // Constants come first, since they decide what a call would fold to.
+  requests.insert(std::ranges::find(requests, "const-prop", &PassRequest::name),
+                  {{"const-prop"}, {"inline"}});
+  for (const ProgramPassRow& row : program_passes()) requests.push_back({std::string(row.name)});
+  return requests;
 }
 
 std::vector<PassRequest> shrink_passes() {
@@ -86,6 +108,11 @@ Result<Pipeline> Pipeline::make(const std::vector<PassRequest>& passes) {
   Pipeline pipeline;
   PassRequest allocation{std::string(kPasses.back().name)};
   for (const PassRequest& request : passes) {
+    if (const ProgramPassRow* row = find_program_pass(request.name)) {
+      TRY(configure(*row->make(), request));
+      pipeline.program_requests_.push_back(request);
+      continue;
+    }
     if (request.name != allocation.name) {
       pipeline.requests_.push_back(request);
       continue;
@@ -109,6 +136,18 @@ Result<Pipeline> Pipeline::make(const std::vector<PassRequest>& passes) {
     }
   }
   return pipeline;
+}
+
+bool Pipeline::has(std::string_view name) const {
+  return std::ranges::count(requests_, name, &PassRequest::name) > 0 ||
+         std::ranges::count(program_requests_, name, &PassRequest::name) > 0;
+}
+
+std::unique_ptr<Pass> Pipeline::program_pass(std::string_view name) const {
+  const auto request = std::ranges::find(program_requests_, name, &PassRequest::name);
+  if (request == program_requests_.end()) return nullptr;
+  std::unique_ptr<Pass> pass = find_program_pass(name)->make();
+  return configure(*pass, *request) ? std::move(pass) : nullptr;
 }
 
 std::vector<Step> make_steps(const Pipeline& pipeline) {

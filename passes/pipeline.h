@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -13,7 +14,7 @@
 
 namespace dexmill::passes {
 
-using OptionValue = std::variant<bool, int64_t, std::string>;
+using OptionValue = std::variant<bool, int64_t, std::string, double>;
 
 // The declarations from which validation, `dexmill passes` and the report derive.
 struct OptionInfo {
@@ -41,16 +42,23 @@ struct PassRequest {
 
 // What `--preset shrink` runs.
 std::vector<PassRequest> shrink_passes();
+// What `--preset default` runs.
+std::vector<PassRequest> default_passes();
+
+class Pass;
 
 // Every job has one of these, which all its threads share.
 class Pipeline {
  public:
   // Fails on an unknown pass, an unknown option or a value of the wrong type.
   static Result<Pipeline> make(const std::vector<PassRequest>& passes);
-  // In order, with `reg-alloc` last.
+  // The passes over methods, in order, with `reg-alloc` last.
   const std::vector<PassRequest>& requests() const { return requests_; }
+  bool has(std::string_view name) const;
+  // A pass over the program, with its options set. Null if it is not in the pipeline.
+  std::unique_ptr<Pass> program_pass(std::string_view name) const;
 
-  // Equal for two pipelines exactly if they do the same. Part of every cache key.
+  // Equal for two pipelines exactly if they do the same to a method. Part of every cache key.
   const std::string& fingerprint() const { return fingerprint_; }
 
   // Counters are numbered densely, in the order of these (pass, metric) names.
@@ -60,6 +68,7 @@ class Pipeline {
 
  private:
   std::vector<PassRequest> requests_;
+  std::vector<PassRequest> program_requests_;
   std::string fingerprint_;
   std::vector<std::pair<std::string, std::string>> counter_names_;
 };

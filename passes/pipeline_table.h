@@ -15,6 +15,14 @@ struct PassRow {
   std::string_view help;
 };
 
+struct ProgramPassRow {
+  std::string_view name;
+  std::unique_ptr<Pass> (*make)();
+  std::string_view help;
+};
+// They run in an order of their own, whatever a config says.
+std::span<const ProgramPassRow> program_passes();
+
 // A pass with its options set and its counters numbered, for one thread.
 struct Step {
   std::string_view name;
@@ -24,6 +32,7 @@ std::vector<Step> make_steps(const Pipeline& pipeline);
 
 std::unique_ptr<MethodPass> make_copy_prop();
 std::unique_ptr<MethodPass> make_const_prop();
+std::unique_ptr<MethodPass> make_inline();
 std::unique_ptr<MethodPass> make_casts();
 std::unique_ptr<MethodPass> make_peephole();
 std::unique_ptr<MethodPass> make_cse();

@@ -5,7 +5,7 @@
 
 #include "formats/package/min_sdk.h"
 #include "scheduler/selection.h"
-#include "scheduler/stages.h"
+#include "scheduler/stages/stages.h"
 #include "scheduler/table_limits.h"
 
 namespace dexmill::scheduler {

@@ -54,6 +54,7 @@ struct RewrittenMethod {
 struct JobResult {
   api::Report report;
   std::string mapping;
+  std::string profile;                     // The baseline profile as text; empty if there is none.
   std::vector<std::string> passes;         // Those that ran, each once.
   std::vector<RewrittenMethod> rewritten;  // If the probe asked, by number.
   std::string explanation;                 // If the probe asked.

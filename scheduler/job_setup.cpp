@@ -37,7 +37,9 @@ Status skip_passes(const std::vector<std::string>& names, passes::Plan& plan) {
 }
 
 Result<passes::Plan> make_plan(const api::JobOptions& options, std::vector<std::string>& warnings) {
-  passes::Plan plan{.passes = passes::shrink_passes()};
+  passes::Plan plan;
+  plan.passes =
+      options.preset == api::Preset::kDefault ? passes::default_passes() : passes::shrink_passes();
   if (const std::optional<api::InputFile>& config = options.config) {
     plan = TRY(read_config(*config, options).within(config->name));
     if (options.preset == api::Preset::kNone) {

@@ -2,6 +2,7 @@
 // and correct by itself.
 #pragma once
 
+#include "formats/library/api_levels.h"
 #include "formats/package/package.h"
 #include "formats/profile/baseline_profile.h"
 #include "passes/facts/program_facts.h"
@@ -12,9 +13,30 @@
 #include "scheduler/phases.h"
 #include "scheduler/work_list.h"
 
+namespace dexmill::mapping {
+class Mapping;
+}
+namespace dexmill::passes {
+class InputSources;
+class Profiles;
+}  // namespace dexmill::passes
+
 namespace dexmill::scheduler {
 
 struct JobState {
+  // A pass over the program with its options set, or null if the job does not run it.
+  template <class Pass>
+  std::unique_ptr<Pass> pass() const {
+    return std::unique_ptr<Pass>(
+        static_cast<Pass*>(setup.pipeline.program_pass(Pass::kName).release()));
+  }
+  // Adds what its counters hold to the report.
+  void add_counts(std::string_view name, const passes::Pass& pass);
+  // The facts of the program as it now is. They are void once a stage moves a class or member.
+  passes::ProgramFacts link(std::span<const passes::ClassSummary> summaries = {}) const;
+  // For a stage that has added, removed or moved classes or members, or replaced code.
+  void remake_work_list();
+
   const JobSpec& spec;
   const JobSetup& setup;
   storage::Cache* cache;  // May be null.
@@ -30,8 +52,13 @@ struct JobState {
   package::Package package;
   dex::Program program;
   profile::BaselineProfile profile;
+  std::shared_ptr<const mapping::Mapping> input_mapping;      // Null if there is none.
+  std::shared_ptr<const passes::InputSources> input_sources;  // What numbering lines needs of it.
   passes::World world;
-  WorkList work;  // A stage that adds, removes or moves classes or members makes it again.
+  std::shared_ptr<passes::Profiles> profiles;  // Null if there is none of any kind.
+  library::ApiLevels api_levels;
+  std::vector<dex::TypeId> unverifiable;  // Classes with a method that fails verification.
+  WorkList work;
 };
 
 }  // namespace dexmill::scheduler

@@ -11,6 +11,8 @@ namespace dexmill::dex {
 
 inline constexpr uint32_t kNoLine = UINT32_MAX;
 
+inline bool is_frame_line(uint32_t line) { return line >= kFirstFrameLine && line != kNoLine; }
+
 // An instruction's line is that of the entry that ART would pick: see `decode_lines`.
 struct LineEntry {
   uint32_t pc = 0;

@@ -44,7 +44,8 @@ struct Reader {
     if (element == "class") {
       open = exists ? &classes['L' + name + ';'] : nullptr;
     } else if (open != nullptr && exists) {
-      if (element == "extends" || element == "implements") open->supertypes.push_back('L' + name + ';');
+      if (element == "extends" || element == "implements")
+        open->supertypes.push_back('L' + name + ';');
       if (element == "method" || element == "field") open->members.push_back(std::move(name));
     }
   }
@@ -67,9 +68,10 @@ Result<ApiLevels> ApiLevels::parse(std::string_view xml, uint32_t min_sdk) {
                                                                        XML_ParserFree);
   Reader reader{min_sdk};
   XML_SetUserData(parser.get(), &reader);
-  XML_SetStartElementHandler(parser.get(), [](void* self, const char* name, const char** attributes) {
-    static_cast<Reader*>(self)->start(name, attributes);
-  });
+  XML_SetStartElementHandler(parser.get(),
+                             [](void* self, const char* name, const char** attributes) {
+                               static_cast<Reader*>(self)->start(name, attributes);
+                             });
   constexpr std::string_view kRemedy = "Give the SDK's platforms/android-NN/data/api-versions.xml.";
   if (XML_Parse(parser.get(), xml.data(), int(xml.size()), 1) != XML_STATUS_OK) {
     return Error::bad_input("line {}: {}. {}", XML_GetCurrentLineNumber(parser.get()),

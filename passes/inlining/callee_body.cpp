@@ -27,7 +27,8 @@ bool CalleeBody::load(const dex::Method& callee, PassContext& cx) {
       verifier_.verify(*cx.facts, false).what != ir::Verdict::Is::kValid) {
     return false;
   }
-  if (method.may_have(Op::kMove)) ir::remove_copies(method, cfg.order(), ir::Through::kMoves, origins_);
+  if (method.may_have(Op::kMove))
+    ir::remove_copies(method, cfg.order(), ir::Through::kMoves, origins_);
   ir::count_uses(method, cfg.order(), uses_);
   parameters_.clear();
   for (const InstId id : method.insts(ir::Method::kEntry)) {
@@ -58,8 +59,9 @@ std::optional<uint32_t> CalleeBody::folded_units(const ir::Method& caller,
     if (method.is_const(value)) return Interval::exactly(method[value].literal);
     const InstId passed = method[value].op == Op::kParam ? args[method[value].ref] : InstId();
     if (passed && caller.is_const(passed)) return Interval::exactly(caller[passed].literal);
-    const bool is_object = passed && (caller[passed].op == Op::kConstRef ||
-                                      caller[passed].op == Op::kNewInstance || caller.is_receiver(passed));
+    const bool is_object =
+        passed && (caller[passed].op == Op::kConstRef || caller[passed].op == Op::kNewInstance ||
+                   caller.is_receiver(passed));
     return is_object ? Interval::non_null() : Interval::any(ir::Kind::kNarrow);
   };
   uint32_t units = 0;

@@ -28,7 +28,8 @@ class CalleeBody {
   ir::InstId first_effect() const;
   // If these constant arguments (the others are "none") decide every branch, the code units on the
   // one path that is left.
-  std::optional<uint32_t> folded_units(const ir::Method& caller, std::span<const ir::InstId> args) const;
+  std::optional<uint32_t> folded_units(const ir::Method& caller,
+                                       std::span<const ir::InstId> args) const;
 
   ir::Method method;
   ir::Cfg cfg{method};

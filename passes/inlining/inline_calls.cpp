@@ -60,7 +60,8 @@ struct InlineCalls final : MethodPass {
     for (const ir::BlockId block : cx.cfg.order()) {
       for (const InstId id : method.insts(block)) {
         if (!is_plain_call(method[id])) continue;
-        const dex::MethodId target = cx.facts->call_facts(method[id].opcode, method[id].callee()).only_target;
+        const dex::MethodId target =
+            cx.facts->call_facts(method[id].opcode, method[id].callee()).only_target;
         if (!target) continue;
         cx.facts->note_callee(target);
         Site site{id, cx.inlining->offers->offer(target)};
@@ -117,7 +118,8 @@ struct InlineCalls final : MethodPass {
 
     Inlining& done = *cx.inlining;
     done.inlined.push_back(callee.input_id());
-    done.inlined.insert(done.inlined.end(), callee.code->inlined.begin(), callee.code->inlined.end());
+    done.inlined.insert(done.inlined.end(), callee.code->inlined.begin(),
+                        callee.code->inlined.end());
     done.assumptions.insert(done.assumptions.end(), body->assumptions().begin(),
                             body->assumptions().end());
     done.allowances += site.offer.allowance;
@@ -137,7 +139,8 @@ struct InlineCalls final : MethodPass {
         !(same_class && method.is_constructor() && method.is_receiver(method.arg(site.call, 0)))) {
       return "it is a constructor";
     }
-    if (callee.may_have(Op::kMonitorEnter) || callee.may_have(Op::kMonitorExit)) return "it takes a lock";
+    if (callee.may_have(Op::kMonitorEnter) || callee.may_have(Op::kMonitorExit))
+      return "it takes a lock";
     const std::vector<ir::CatchEdge>& catches = method[method[site.call].block].catches;
     if (method.may_have(Op::kMonitorEnter) && !site.offer.method->code->tries.empty() &&
         (catches.empty() || catches.back().type)) {

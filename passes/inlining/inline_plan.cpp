@@ -49,7 +49,8 @@ uint64_t InlinePlan::selector_of(dex::MethodId method) const {
 void InlinePlan::find_calls(size_t first, size_t end, Calls& calls) {
   std::vector<size_t> ends;
   for (const PlannedMethod& caller : std::span(methods_).subspan(first, end - first)) {
-    const linking::Viewpoint from = hierarchy_.viewpoint(caller.file, *caller.owner, *caller.method);
+    const linking::Viewpoint from =
+        hierarchy_.viewpoint(caller.file, *caller.owner, *caller.method);
     for_each_reference(*caller.method->code, [&](Opcode opcode, uint32_t id) {
       const Opcode plain = ir::op_info(opcode).plain;
       if (!dex::in_range(plain, Opcode::kInvokeVirtual, Opcode::kInvokeInterface)) return;
@@ -92,7 +93,8 @@ void InlinePlan::choose_candidates(const World& world) {
     node.is_removable = world.may_remove && !world.pins.has(method.id, kKept) &&
                         !std::ranges::binary_search(open_selectors, selector_of(method.id));
     const bool may_move_whole = node.is_removable && node.sites == 1;
-    node.is_candidate = node.input->units.size() <= (may_move_whole ? kLargestCallee : kSmallCallee);
+    node.is_candidate =
+        node.input->units.size() <= (may_move_whole ? kLargestCallee : kSmallCallee);
   }
 }
 
@@ -118,7 +120,8 @@ void InlinePlan::assign_levels() {
         stack.emplace_back(callee, 0);
         continue;
       }
-      if (nodes_[callee].is_candidate && states[callee] == kDone && nodes_[callee].level < kMaxLevel) {
+      if (nodes_[callee].is_candidate && states[callee] == kDone &&
+          nodes_[callee].level < kMaxLevel) {
         node.level = std::max<uint8_t>(node.level, nodes_[callee].level + 1);
       }
       ++stack.back().second;
@@ -146,8 +149,8 @@ const char* PlannedOffers::refusal(const PlannedMethod& callee) {
   const linking::Viewpoint host = hierarchy.viewpoint(caller.file, *caller.owner, *caller.method);
   const dex::Code& code = *callee.method->code;
   if (!host.owner) return "nothing is known of the caller's class";
-  if (portability_.has_illegal_access(hierarchy.viewpoint(callee.file, *callee.owner, *callee.method),
-                                      code)) {
+  if (portability_.has_illegal_access(
+          hierarchy.viewpoint(callee.file, *callee.owner, *callee.method), code)) {
     return "it has an illegal access";
   }
   if (callee.owner == caller.owner) return nullptr;

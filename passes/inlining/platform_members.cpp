@@ -91,7 +91,8 @@ constexpr Original kOriginals[] = {
 static_assert(std::ranges::is_sorted(kOriginals, {}, &Original::descriptor));
 
 const Original* find_original(std::string_view descriptor) {
-  const Original* found = std::ranges::lower_bound(kOriginals, descriptor, {}, &Original::descriptor);
+  const Original* found =
+      std::ranges::lower_bound(kOriginals, descriptor, {}, &Original::descriptor);
   return found != std::end(kOriginals) && found->descriptor == descriptor ? found : nullptr;
 }
 
@@ -108,14 +109,16 @@ bool is_original_method(std::string_view owner, std::string_view name, std::stri
 
 bool is_caller_sensitive(std::string_view owner, std::string_view name) {
   if (owner == "Ljava/lang/Class;") return !is_original_method(owner, name, "V");
-  if (owner == "Ljava/lang/System;" || owner == "Ljava/lang/Runtime;") return name.starts_with("load");
+  if (owner == "Ljava/lang/System;" || owner == "Ljava/lang/Runtime;")
+    return name.starts_with("load");
   constexpr std::string_view kPrefixes[] = {
       "Ljava/lang/reflect/",      "Ljava/lang/invoke/",        "Ljava/lang/ClassLoader;",
       "Ljava/lang/Package;",      "Ljava/lang/StackWalker",    "Ljava/util/ResourceBundle",
       "Ljava/util/ServiceLoader", "Ljava/util/logging/Logger", "Ljava/io/ObjectInput",
       "Ljava/sql/DriverManager;", "Ldalvik/system/",           "Lsun/"};
   return owner.ends_with("FieldUpdater;") ||
-         std::ranges::any_of(kPrefixes, [&](std::string_view each) { return owner.starts_with(each); });
+         std::ranges::any_of(kPrefixes,
+                             [&](std::string_view each) { return owner.starts_with(each); });
 }
 
 }  // namespace dexmill::passes

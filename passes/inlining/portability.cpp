@@ -41,7 +41,8 @@ void Portability::set_host(const linking::Viewpoint& host,
     for_each_reference(*code, [&](Opcode opcode, uint32_t id) {
       const RefKind kind = dex::info(opcode).ref;
       note(kind, id);
-      if (kind == RefKind::kField) note(RefKind::kType, symbols_.field(dex::FieldId(id)).owner.index);
+      if (kind == RefKind::kField)
+        note(RefKind::kType, symbols_.field(dex::FieldId(id)).owner.index);
       if (kind == RefKind::kMethod) {
         note(RefKind::kType, symbols_.method(dex::MethodId(id)).owner.index);
       }
@@ -56,11 +57,13 @@ const char* Portability::of_type(TypeId type) const {
   if (node.origin == Origin::kApp) {
     if (!hierarchy_.is_accessible(host_, type)) return kInaccessible;
     // Dalvik verifies a class of the first file for good, perhaps before the others are added.
-    if (min_sdk_ < 21 && host_.file == 0 && node.file != 0) return "it names a class of a later file";
+    if (min_sdk_ < 21 && host_.file == 0 && node.file != 0)
+      return "it names a class of a later file";
   }
   if (hierarchy_.resolves(host_, type)) return nullptr;
   // An app class of which nothing is known may belong to a module that is not installed.
-  if (node.origin != Origin::kApp && hierarchy_.node(type).definition != nullptr) return kMayBeMissing;
+  if (node.origin != Origin::kApp && hierarchy_.node(type).definition != nullptr)
+    return kMayBeMissing;
   if (host_names(RefKind::kType, type.index)) return nullptr;
   const auto is_there = [&](TypeId each) {
     const std::string_view name = symbols_.descriptor(each);
@@ -75,7 +78,7 @@ const char* Portability::of_type(TypeId type) const {
 const char* Portability::of_app_member(TypeId named, TypeId declaring, uint32_t flags) const {
   if (const char* reason = of_type(named)) return reason;
   return hierarchy_.may_use_member(host_, declaring, flags & ~dex::kAccProtected) ? nullptr
-                                                                                   : kInaccessible;
+                                                                                  : kInaccessible;
 }
 
 const char* Portability::of_framework_member(TypeId from, TypeId named,
@@ -158,7 +161,8 @@ const char* Portability::of_code(TypeId from, const dex::Code& code) const {
 bool Portability::has_illegal_access(const linking::Viewpoint& from, const dex::Code& code) const {
   bool illegal = false;
   const auto check_type = [&](TypeId type) {
-    illegal |= hierarchy_.node(type).origin == Origin::kApp && !hierarchy_.is_accessible(from, type);
+    illegal |=
+        hierarchy_.node(type).origin == Origin::kApp && !hierarchy_.is_accessible(from, type);
   };
   const auto check_member = [&](TypeId named, const auto& target) {
     check_type(named);

@@ -34,7 +34,8 @@ class Portability {
   const char* of_app_member(dex::TypeId named, dex::TypeId declaring, uint32_t flags) const;
   const char* of_field(dex::TypeId from, dex::FieldId id, bool stores) const;
   const char* of_method(dex::TypeId from, dex::Opcode opcode, dex::MethodId id) const;
-  const char* of_framework_member(dex::TypeId from, dex::TypeId named, std::string_view member) const;
+  const char* of_framework_member(dex::TypeId from, dex::TypeId named,
+                                  std::string_view member) const;
 
   const linking::Hierarchy& hierarchy_;
   const linking::Members& members_;

@@ -22,7 +22,8 @@ void Splicer::begin(ir::Method& caller) {
   for (size_t index = 0; index < caller.block_limit(); ++index) order_.emplace_back(index);
   sort_by_layout(caller, order_);
   laid_out_after_.assign(caller.block_limit(), {});
-  for (size_t index = 1; index < order_.size(); ++index) laid_out_after_[order_[index - 1]] = order_[index];
+  for (size_t index = 1; index < order_.size(); ++index)
+    laid_out_after_[order_[index - 1]] = order_[index];
 }
 
 void Splicer::finish() {
@@ -88,7 +89,8 @@ uint32_t Splicer::null_check_line(uint32_t callee_line) {
   while (dex::is_frame_line(callee_line)) {
     callee_line = body_->source->code->frames[callee_line - dex::kFirstFrameLine].caller;
   }
-  return add_frame({dex::Frame::Is::kNullCheck, body_->source->input_id(), callee_line, site_line_});
+  return add_frame(
+      {dex::Frame::Is::kNullCheck, body_->source->input_id(), callee_line, site_line_});
 }
 
 void Splicer::add_prelude(const Prelude& prelude, PassContext& cx) {
@@ -105,7 +107,8 @@ void Splicer::add_prelude(const Prelude& prelude, PassContext& cx) {
   }
   if (prelude.cast) arguments_[0] = add(Opcode::kCheckCast, {arguments_[0]}, prelude.cast.index);
   if (prelude.check_receiver) {
-    caller[add(Opcode::kInvokeVirtual, {arguments_[0]}, cx.names.get_class.index)].kind = ir::Kind::kRef;
+    caller[add(Opcode::kInvokeVirtual, {arguments_[0]}, cx.names.get_class.index)].kind =
+        ir::Kind::kRef;
   }
 }
 
@@ -147,7 +150,8 @@ void Splicer::splice(InstId call, CalleeBody& body, const Prelude& prelude, Pass
   for (const BlockId block : order_) {
     first_of_[block] = block == ir::Method::kEntry ? current_ : add_block();
     caller[current_].is_handler |= callee[block].is_handler;
-    for (const InstId phi : callee.phis(block)) copy_of_[phi] = caller.add_phi(current_, callee[phi].kind);
+    for (const InstId phi : callee.phis(block))
+      copy_of_[phi] = caller.add_phi(current_, callee[phi].kind);
   }
   for (const BlockId block : blocks) copy_block(block, prelude);
   for (const BlockId block : blocks) copy_edges(block);

@@ -11,10 +11,10 @@ namespace dexmill::passes {
 
 // What the call did before the callee began, and the body must now do itself.
 struct Prelude {
-  dex::FieldId initialize;       // Read this, to initialize the callee's class.
-  dex::TypeId cast;              // The receiver to this.
-  bool check_receiver = false;   // For null.
-  ir::InstId checks_receiver;    // An instruction of the callee that does so in any case.
+  dex::FieldId initialize;      // Read this, to initialize the callee's class.
+  dex::TypeId cast;             // The receiver to this.
+  bool check_receiver = false;  // For null.
+  ir::InstId checks_receiver;   // An instruction of the callee that does so in any case.
 };
 
 class Splicer {

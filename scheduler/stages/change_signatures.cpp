@@ -1,0 +1,7 @@
+#include "scheduler/stages/stages.h"
+
+namespace dexmill::scheduler {
+
+void change_signatures(JobState&) {}
+
+}  // namespace dexmill::scheduler

@@ -1,0 +1,7 @@
+#include "scheduler/stages/stages.h"
+
+namespace dexmill::scheduler {
+
+Status pack(JobState&) { return {}; }
+
+}  // namespace dexmill::scheduler

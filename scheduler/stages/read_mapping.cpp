@@ -1,0 +1,7 @@
+#include "scheduler/stages/stages.h"
+
+namespace dexmill::scheduler {
+
+Status read_mapping(JobState&) { return {}; }
+
+}  // namespace dexmill::scheduler

@@ -1,0 +1,7 @@
+#include "scheduler/stages/stages.h"
+
+namespace dexmill::scheduler {
+
+void remove_unreachable(JobState&, bool) {}
+
+}  // namespace dexmill::scheduler

@@ -1,0 +1,7 @@
+#include "scheduler/stages/stages.h"
+
+namespace dexmill::scheduler {
+
+void rewrite_profiles(JobState&) {}
+
+}  // namespace dexmill::scheduler
