@@ -29,6 +29,7 @@ struct Report {
     uint64_t rewritten = 0;       // Of those, the ones whose instructions were replaced.
     uint64_t left_alone = 0;      // By choice.
     uint64_t passed_through = 0;  // Failures.
+    uint64_t unreachable = 0;     // Removed before any was optimized.
   } methods;
   struct {
     uint64_t hits = 0;

@@ -94,7 +94,7 @@ void Lifter::translate_instruction(BlockId block, uint32_t index) {
   } else {
     read_operands(block, source, inst);
   }
-  const InstId id = method_.make(inst, operands_);
+  const InstId id = decoded_[index].lifted = method_.make(inst, operands_);
   method_.append(block, id);
   if (!has_result) return;
   if (inst.can_throw() && !method_[block].catches.empty()) {

@@ -28,6 +28,7 @@ class Lifter {
     bool is_target = false;
     BlockId block;    // That starts here.
     BlockId handler;  // That catches here.
+    InstId lifted;
   };
   // The last method's instructions, unreachable ones and payloads included.
   std::span<const Decoded> decoded() const { return decoded_; }

@@ -11,6 +11,11 @@ bool LineTables::read(const dex::Code& input, uint32_t min_sdk) {
   return input.debug.empty() || dex::decode_lines(input, input_lines_);
 }
 
+bool LineTables::has_room_for_frames() const {
+  return !input_->frames.empty() ||
+         std::ranges::none_of(input_lines_, dex::is_frame_line, &dex::LineEntry::line);
+}
+
 bool LineTables::input_serves(std::span<const dex::LineEntry> throwers) const {
   if (input_->debug.empty()) {
     return !lines_are_offsets_ ||

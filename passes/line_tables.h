@@ -20,6 +20,9 @@ class LineTables {
   // those addresses to lines.
   bool lines_are_offsets() const { return lines_are_offsets_; }
 
+  // No line of the input could be mistaken for a frame's.
+  bool has_room_for_frames() const;
+
   struct Table {
     Bytes item;
     // The bytes that it adds to the file. Its first line is left out, so that moving a method

@@ -7,6 +7,7 @@
 #include "ir/lift.h"
 #include "ir/lower/lower.h"
 #include "ir/verify.h"
+#include "passes/inlining/inlining.h"
 #include "passes/line_tables.h"
 #include "passes/pipeline_table.h"
 #include "support/check.h"
@@ -29,8 +30,9 @@ void intern_pass_symbols(dex::Symbols& symbols) {
 }
 
 struct MethodOptimizer::State {
-  State(const dex::Symbols& job_symbols, const Pipeline& pipeline, const Target& target)
+  State(const dex::Symbols& job_symbols, const Pipeline& pipeline, const Target& job_target)
       : symbols(job_symbols),
+        target(job_target),
         cx(symbols, method, {target.min_sdk}, pipeline.counter_names().size()),
         steps(make_steps(pipeline)),
         times(steps.size() + kStages) {}
@@ -38,11 +40,13 @@ struct MethodOptimizer::State {
   MethodResult optimize(const dex::Method& source, Arena& arena);
   MethodResult rewrite(const dex::Method& source, const LineTables::Table& input_table,
                        Arena& arena);
+  MethodResult attempt(const dex::Method& source, Arena& arena);
+  void begin_inlining(const dex::Method& source);
+  void add_frames(dex::Code& output);
   Verdict find_lifetime_observer();
   void run_passes();
   MethodResult check(const dex::Method& source, const dex::Code& output);
-  std::span<const dex::LineEntry> throwers_of(const dex::Code& code,
-                                              std::span<const dex::LineEntry> lines, bool offsets);
+  void find_throwers(const dex::Code& code, std::span<const dex::LineEntry> lines, bool offsets);
   std::string describe(const Verdict& verdict) const {
     return fmt::format("{} at `{}`", verdict.reason, ir::print(method, verdict.where));
   }
@@ -58,6 +62,7 @@ struct MethodOptimizer::State {
   void charge(Stage stage) { charge(steps.size() + stage); }
 
   const dex::Symbols& symbols;
+  const Target target;
   ir::Method method;
   PassContext cx;
   std::vector<Step> steps;
@@ -65,7 +70,7 @@ struct MethodOptimizer::State {
   ir::Verifier verifier{method, cx.cfg, cx.types, cx.core};
   ir::Lowerer lowerer{method, cx.cfg};
   LineTables tables;
-  std::vector<ir::Assumption> input_assumptions;
+  Inlining inlining;
   std::vector<dex::LineEntry> throwers;
   Buffer input_item;
   Buffer output_item;
@@ -75,8 +80,8 @@ struct MethodOptimizer::State {
   Clock::time_point last_tick;
 };
 
-std::span<const dex::LineEntry> MethodOptimizer::State::throwers_of(
-    const dex::Code& code, std::span<const dex::LineEntry> lines, bool offsets) {
+void MethodOptimizer::State::find_throwers(const dex::Code& code,
+                                           std::span<const dex::LineEntry> lines, bool offsets) {
   throwers.clear();
   uint32_t line = dex::kNoLine;
   for (uint32_t pc = 0; pc < code.units.size(); pc += dex::length_at(code.units, pc)) {
@@ -84,11 +89,62 @@ std::span<const dex::LineEntry> MethodOptimizer::State::throwers_of(
     if (dex::can_throw(dex::Opcode(code.units[pc] & 0xff)))
       throwers.push_back({pc, offsets ? pc : line});
   }
-  return throwers;
 }
 
+// What inlining gains is only an estimate. Where it was wrong, less is tried.
 MethodResult MethodOptimizer::State::optimize(const dex::Method& source, Arena& arena) {
+  inlining.spends_allowances = true;
+  for (;;) {
+    MethodResult result = attempt(source, arena);
+    if (result.outcome != Outcome::kKept || inlining.sites == 0) return result;
+    if (cx.explanation != nullptr) {
+      *cx.explanation += fmt::format("// once more, with less inlining. {}\n", result.reason);
+    }
+    if (!inlining.has_spent_for_size) inlining.offers = nullptr;
+    inlining.spends_allowances = false;
+  }
+}
+
+void MethodOptimizer::State::begin_inlining(const dex::Method& source) {
   const dex::Code& input = *source.code;
+  inlining.frames.assign(input.frames.begin(), input.frames.end());
+  inlining.inlined.assign(input.inlined.begin(), input.inlined.end());
+  inlining.assumptions = verifier.assumptions();
+  inlining.input_units = input.units.size();
+  inlining.hot.clear();
+  cx.inlining = inlining.offers != nullptr && tables.has_room_for_frames() ? &inlining : nullptr;
+  if (cx.inlining == nullptr) return;
+  cx.facts->note_callee(
+      source.id);  // No method is offered to itself: this stands for its hot calls.
+  const std::span<const ir::Lifter::Decoded> decoded = lifter.decoded();
+  for (const HotOffer& hot : inlining.offers->hot_offers()) {
+    const auto call = std::ranges::lower_bound(decoded, hot.pc, {}, &ir::Lifter::Decoded::pc);
+    if (call != decoded.end() && call->lifted) inlining.hot.push_back({call->lifted, hot.offer});
+  }
+  std::ranges::stable_sort(inlining.hot, {}, &Inlining::HotCall::call);
+}
+
+// A table cannot go back to "no line", so beside frames line 0 stands for that.
+void MethodOptimizer::State::add_frames(dex::Code& output) {
+  std::ranges::sort(inlining.inlined);
+  const auto repeats = std::ranges::unique(inlining.inlined);
+  inlining.inlined.erase(repeats.begin(), repeats.end());
+  output.inlined = inlining.inlined;
+  if (std::ranges::none_of(throwers, dex::is_frame_line, &dex::LineEntry::line) &&
+      !dex::is_frame_line(method.entry_line)) {
+    return;
+  }
+  output.frames = inlining.frames;
+  for (dex::LineEntry& thrower : throwers) {
+    if (thrower.line == dex::kNoLine) thrower.line = 0;
+  }
+}
+
+MethodResult MethodOptimizer::State::attempt(const dex::Method& source, Arena& arena) {
+  const dex::Code& input = *source.code;
+  std::ranges::fill(cx.counts, 0);
+  inlining.sites = inlining.allowances = 0;
+  inlining.has_spent_for_size = false;
   doing = kStageNames[kLift];
   if (!tables.read(input, cx.devices.min_sdk)) {
     return {Outcome::kLeftAlone, nullptr, "its lines come from several source files"};
@@ -106,13 +162,15 @@ MethodResult MethodOptimizer::State::optimize(const dex::Method& source, Arena& 
   charge(kVerify);
   if (verdict.what == Verdict::Is::kInvalid)
     return {Outcome::kInputFault, nullptr, describe(verdict)};
-  input_assumptions = verifier.assumptions();
+  begin_inlining(source);
 
-  const LineTables::Table input_table =
-      tables
-          .make(throwers_of(input, tables.input_lines(), tables.lines_are_offsets()),
-                method.entry_line, method.proto().parameters.size(), input_item)
-          .value_or(LineTables::Table{input.debug});
+  LineTables::Table input_table{input.debug};
+  if (!target.renumber_lines) {
+    find_throwers(input, tables.input_lines(), tables.lines_are_offsets());
+    input_table =
+        tables.make(throwers, method.entry_line, method.proto().parameters.size(), input_item)
+            .value_or(input_table);
+  }
   if (verdict.what == Verdict::Is::kValid) verdict = find_lifetime_observer();
   MethodResult result = verdict.what == Verdict::Is::kValid
                             ? rewrite(source, input_table, arena)
@@ -142,9 +200,13 @@ Verdict MethodOptimizer::State::find_lifetime_observer() {
 
 void MethodOptimizer::State::run_passes() {
   cx.lowering = {.devices = cx.devices};
+  // A pass need not run again if the one in between has changed nothing.
+  uint64_t version_before_last = 0;
   for (size_t index = 0; index < steps.size(); ++index) {
     const uint64_t version = method.version();
     doing = steps[index].name;
+    if (index >= 2 && steps[index - 2].name == doing && version == version_before_last) continue;
+    version_before_last = version;
     steps[index].pass->run(method, cx);
     charge(index);
     if (cx.explanation == nullptr) continue;
@@ -165,17 +227,18 @@ MethodResult MethodOptimizer::State::rewrite(const dex::Method& source,
   Result<dex::Code> lowered = lowerer.lower(cx.lowering);
   if (!lowered) return {Outcome::kOurFault, nullptr, lowered.error().message};
   dex::Code& output = *lowered;
+  find_throwers(output, lowerer.lines(), false);
+  add_frames(output);
   const std::optional<LineTables::Table> table =
-      tables.make(throwers_of(output, lowerer.lines(), false), method.entry_line,
-                  method.proto().parameters.size(), output_item);
+      tables.make(throwers, method.entry_line, method.proto().parameters.size(), output_item);
   charge(kLower);
   if (!table) return {Outcome::kKept, nullptr, "an instruction without a line would get one"};
   const uint32_t before = dex::estimated_size(input) + input_table.cost;
-  const uint32_t after = dex::estimated_size(output) + table->cost;
+  const uint32_t after = dex::estimated_size(output) + (target.renumber_lines ? 0 : table->cost);
   if (cx.explanation != nullptr) {
     *cx.explanation += fmt::format("// code and lines: {} bytes before, {} after\n", before, after);
   }
-  if (after >= before) return {Outcome::kKept};
+  if (after >= before + 2 * inlining.allowances) return {Outcome::kKept};
   doing = kStageNames[kVerify];
   MethodResult result = check(source, output);
   charge(kVerify);
@@ -200,7 +263,8 @@ MethodResult MethodOptimizer::State::check(const dex::Method& source, const dex:
   if (verdict.what == Verdict::Is::kFragile) {
     return {Outcome::kKept, nullptr, "in the output, " + describe(verdict)};
   }
-  if (!verifier.assumes_only(input_assumptions, *cx.facts)) {
+  std::sort(inlining.assumptions.begin(), inlining.assumptions.end());
+  if (!verifier.assumes_only(inlining.assumptions, *cx.facts)) {
     return {Outcome::kKept, nullptr, "the output would assume more of its types than the input"};
   }
   if (const char* hazard =
@@ -217,20 +281,19 @@ MethodOptimizer::MethodOptimizer(const dex::Symbols& symbols, const Pipeline& pi
 MethodOptimizer::~MethodOptimizer() = default;
 
 MethodResult MethodOptimizer::optimize(const dex::Method& method, FactReader& facts, Arena& arena,
-                                       std::string* explanation) {
+                                       std::string* explanation, Offers* offers) {
   State& state = *state_;
+  state.inlining.offers = offers;
   state.cx.facts = &facts;
   state.cx.explanation = explanation;
   state.last_tick = Clock::now();
-  std::ranges::fill(state.cx.counts, 0);
   MethodResult result;
   try {
     result = state.optimize(method, arena);
   } catch (const BrokenInvariant& broken) {
     result = {Outcome::kOurFault, nullptr, fmt::format("in {}: {}", state.doing, broken.what())};
     // Scratch that was left half used must not reach the next method.
-    auto fresh =
-        std::make_unique<State>(state.symbols, pipeline_, Target{state.cx.devices.min_sdk});
+    auto fresh = std::make_unique<State>(state.symbols, pipeline_, state.target);
     fresh->times = state.times;
     state_ = std::move(fresh);
     return result;

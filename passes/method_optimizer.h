@@ -13,6 +13,8 @@
 
 namespace dexmill::passes {
 
+class Offers;
+
 // All that the result depends on, besides the method, the pipeline and the facts that were read.
 struct Target {
   uint32_t min_sdk = 1;
@@ -40,7 +42,8 @@ struct Count {
 struct MethodResult {
   Outcome outcome = Outcome::kKept;
   // Replaces the method's code unless null. It may be the input's instructions (`file` is set)
-  // with a smaller debug item. Shifting every input line by n shifts every output line by n.
+  // with a smaller debug item. Unless it has frames, shifting every input line by n shifts every
+  // output line by n.
   const dex::Code* code = nullptr;
   std::string reason;  // For the last three outcomes, and for smaller code that was not taken.
   std::span<const Count> counts;
@@ -54,9 +57,10 @@ class MethodOptimizer {
 
   // Never throws for a fault in the method or in a pass. The caller has called
   // `facts.begin_method`. New code is put in `arena`. With `explanation`, appends the method's
-  // text before and after each pass, and the reasons for what was not done.
+  // text before and after each pass, and the reasons for what was not done. Without `offers`,
+  // nothing is inlined.
   MethodResult optimize(const dex::Method& method, FactReader& facts, Arena& arena,
-                        std::string* explanation = nullptr);
+                        std::string* explanation = nullptr, Offers* offers = nullptr);
 
   // Nanoseconds that this thread has spent in each step: (name, time).
   std::vector<std::pair<std::string, uint64_t>> step_times() const;

@@ -31,6 +31,11 @@ Status read(JobState& job) {
   report.input_kind = package::name_of(job.package.kind());
   report.min_sdk =
       package::choose_min_sdk(job.package, job.program, job.spec.options.min_sdk, report.warnings);
+  if (const std::optional<api::InputFile>& levels = job.spec.options.api_versions) {
+    const MappedFile file = TRY(MappedFile::open(levels->path).within(levels->name));
+    job.api_levels =
+        TRY(library::ApiLevels::parse(as_text(file.bytes()), report.min_sdk).within(levels->name));
+  }
   report.package_bytes.before = job.file.bytes().size();
   report.methods.total = job.work.methods.size();
   for (const dex::DexInput& input : job.package.code())
@@ -58,11 +63,15 @@ Status write(JobState& job) {
   return {};
 }
 
-void list_rewritten(JobState& job) {
-  for (size_t number = 0; number < job.work.methods.size(); ++number) {
-    const MethodTask& task = job.work.methods[number];
-    if (!task.changed()) continue;
-    job.result.rewritten.push_back({number, job.program.symbols.spell(task.method->id)});
+// By the numbers that the methods had in the input.
+void list_rewritten(JobState& job,
+                    std::span<const std::pair<dex::MethodId, const dex::Code*>> input) {
+  IdVector<dex::MethodId, const dex::Code*> output(job.program.symbols.method_count());
+  for (const MethodTask& task : job.work.methods)
+    output[task.method->input_id()] = task.method->code;
+  for (size_t number = 0; number < input.size(); ++number) {
+    const auto& [id, code] = input[number];
+    if (output[id] != code) job.result.rewritten.push_back({number, job.program.symbols.spell(id)});
   }
 }
 
@@ -76,14 +85,18 @@ Result<JobResult> run_job(const JobSpec& spec, Dispatcher& dispatcher, storage::
   report.warnings = std::move(warnings);
   TRY(read(job).within(spec.input.name));
   TRY(select_methods(spec, job.program.symbols, graph, job.work, report));
+  std::vector<std::pair<dex::MethodId, const dex::Code*>> input;
+  if (spec.probe.list_rewritten) {
+    for (const MethodTask& task : job.work.methods) input.emplace_back(task.method->id, task.input);
+  }
   TRY(run_stages(job));
   if (spec.probe.explain.empty()) TRY(write(job));
   job.phases.finish();
 
-  report.methods.left_alone =
-      report.methods.total - report.methods.optimized - report.methods.passed_through;
+  report.methods.left_alone = report.methods.total - report.methods.optimized -
+                              report.methods.passed_through - report.methods.unreachable;
   job.result.passes = setup.pass_names;
-  if (spec.probe.list_rewritten) list_rewritten(job);
+  if (spec.probe.list_rewritten) list_rewritten(job, input);
   return std::move(job.result);
 }
 

@@ -1,31 +1,20 @@
 #include "scheduler/optimization.h"
 
-#include <array>
+#include <algorithm>
 #include <atomic>
-#include <map>
 #include <optional>
 
 #include "scheduler/cache/method_results.h"
+#include "scheduler/cache/offer_digests.h"
+#include "scheduler/method_pattern.h"
 
 namespace dexmill::scheduler {
 namespace {
 
 using passes::Outcome;
 
-constexpr size_t kOutcomes = size_t(Outcome::kOurFault) + 1;
-
-// What one slot has seen. Those with a method's number for key are merged in that order.
-struct Tally {
-  std::array<uint64_t, kOutcomes> outcomes{};
-  uint64_t hits = 0;
-  uint64_t misses = 0;
-  std::vector<int64_t> counters;
-  std::map<uint32_t, api::PassedThrough> passed_through;
-  std::map<uint32_t, std::string> explanations;
-};
-
 std::string_view describe(Outcome outcome) {
-  constexpr std::string_view kTexts[kOutcomes] = {
+  constexpr std::string_view kTexts[] = {
       "rewritten", "kept, since the input's instructions are no worse", "left alone",
       "passed through, since the input's code is invalid",
       "passed through, for a fault in dexmill"};
@@ -35,126 +24,165 @@ std::string_view describe(Outcome outcome) {
 // The scratch memory and the results of one slot.
 class Worker {
  public:
-  Worker(const OptimizationInput& input, const dex::Symbols& symbols, WorkList& work)
+  Worker(const OptimizationInput& input, JobState& job, IdVector<dex::MethodId, uint64_t>& bodies)
       : input_(input),
-        symbols_(symbols),
-        work_(work),
+        job_(job),
         facts_(input.facts),
-        optimizer_(symbols, input.pipeline, input.target) {
-    tally_.counters.resize(input.pipeline.counter_names().size());
-    if (input.cache != nullptr) cached_.emplace(*input.cache);
+        optimizer_(job.program.symbols, job.setup.pipeline, input.target) {
+    tally_.counters.resize(job.setup.pipeline.counter_names().size());
+    if (!job.spec.probe.explain.empty()) explained_.emplace(job.spec.probe.explain);
+    if (input.plan != nullptr) offers_.emplace(*input.plan, job.api_levels, input.target.min_sdk);
+    if (input.cache == nullptr) return;
+    cached_.emplace(*input.cache);
+    if (!offers_) return;
+    digests_.emplace(*input.cache, bodies);
+    facts_.set_callee_hasher([this](dex::MethodId callee) {
+      return callee == current_ ? digests_->of(offers_->hot_offers())
+                                : digests_->of(offers_->offer(callee));
+    });
   }
 
-  void run(const Shard& shard, const JobGraph& graph) {
-    if (cached_) cached_->groups().fetch(shard);
+  // Gives the number of methods.
+  size_t run(const Shard& shard, uint32_t level) {
+    const auto is_due = [&](uint32_t number) {
+      return input_.plan == nullptr || input_.plan->level(number) == level;
+    };
+    groups_.clear();
     for (const uint32_t group : shard.groups.indices()) {
-      if (cached_) cached_->groups().open(group);
-      for (const uint32_t number : work_.groups[group].methods.indices()) {
-        graph.throw_if_cancelled();
+      if (std::ranges::any_of(job_.work.groups[group].methods.indices(), is_due)) {
+        groups_.push_back(group);
+      }
+    }
+    if (groups_.empty()) return 0;
+    size_t done = 0;
+    if (cached_) cached_->groups().fetch(groups_, level);
+    for (uint32_t position = 0; position < groups_.size(); ++position) {
+      if (cached_) cached_->groups().open(position);
+      for (const uint32_t number : job_.work.groups[groups_[position]].methods.indices()) {
+        if (!is_due(number)) continue;
+        job_.graph.throw_if_cancelled();
         record(number, result_for(number));
+        ++done;
       }
       if (cached_) cached_->groups().close();
     }
     if (cached_) cached_->groups().store();
+    return done;
   }
 
-  Tally& tally() { return tally_; }
-  const passes::MethodOptimizer& optimizer() const { return optimizer_; }
-  std::unique_ptr<Arena> release_arena() { return std::move(arena_); }
+  Tally finish() {
+    job_.program.arenas.push_back(std::move(arena_));
+    for (const auto& [step, time] : optimizer_.step_times()) tally_.step_nanoseconds[step] += time;
+    return std::move(tally_);
+  }
 
  private:
   passes::MethodResult result_for(uint32_t number) {
-    const MethodTask& task = work_.methods[number];
+    const MethodTask& task = job_.work.methods[number];
     if (!task.selected) return {.outcome = Outcome::kLeftAlone};
+    std::string* text = is_explained(*task.method) ? &tally_.explanations[number] : nullptr;
     if (input_.facts.must_leave_alone(*task.owner, *task.method)) {
       return {.outcome = Outcome::kLeftAlone,
               .reason = "an annotation or the configuration asks for that"};
     }
-    facts_.begin_method(task.file, *task.owner, *task.method);
-    if (!cached_) {
-      std::string* text = input_.explanation != nullptr ? &tally_.explanations[number] : nullptr;
-      return optimizer_.optimize(*task.method, facts_, *arena_, text);
+    current_ = task.method->id;
+    if (offers_) offers_->begin_method(number);
+    if (cached_) {
+      facts_.begin_method(task.file, *task.owner, *task.method);
+      if (std::optional<passes::MethodResult> hit = cached_->find(number, facts_, *arena_)) {
+        ++tally_.hits;
+        return *std::move(hit);
+      }
+      ++tally_.misses;
     }
-    if (std::optional<passes::MethodResult> hit = cached_->find(number, facts_, *arena_)) {
-      ++tally_.hits;
-      return *std::move(hit);
-    }
-    ++tally_.misses;
     // The questions of the variants that did not fit are not this result's.
     facts_.begin_method(task.file, *task.owner, *task.method);
-    passes::MethodResult result = optimizer_.optimize(*task.method, facts_, *arena_);
-    cached_->add(number, facts_, result);
+    passes::MethodResult result =
+        optimizer_.optimize(*task.method, facts_, *arena_, text, offers_ ? &*offers_ : nullptr);
+    if (cached_) cached_->add(number, facts_, result);
     return result;
   }
 
+  bool is_explained(const dex::Method& method) const {
+    return explained_ && explained_->matches(names_of(job_.program.symbols, method.input_id()));
+  }
+
   void record(uint32_t number, const passes::MethodResult& result) {
-    MethodTask& task = work_.methods[number];
+    MethodTask& task = job_.work.methods[number];
     if (result.code != nullptr) task.method->code = result.code;
     task.rewritten = result.outcome == Outcome::kRewritten;
+    const bool is_valid = task.rewritten || result.outcome == Outcome::kKept;
+    if (offers_ && is_valid && input_.plan->is_candidate(number)) {
+      offers_->mark_ready(number);
+      if (digests_) digests_->add_body(*task.method);
+    }
     ++tally_.outcomes[size_t(result.outcome)];
     for (const passes::Count& count : result.counts) tally_.counters[count.counter] += count.amount;
+    const auto spelling = [&] { return job_.program.symbols.spell(task.method->input_id()); };
     if (result.outcome == Outcome::kInputFault || result.outcome == Outcome::kOurFault) {
-      tally_.passed_through[number] = {symbols_.spell(task.method->id), result.reason,
+      tally_.passed_through[number] = {spelling(), result.reason,
                                        result.outcome == Outcome::kInputFault};
     }
-    if (input_.explanation != nullptr && task.selected) {
-      std::string& text = tally_.explanations[number];
-      text =
-          fmt::format("==== {}\n{}Outcome: {}{}{}\n\n", symbols_.spell(task.method->id), text,
+    if (const auto text = tally_.explanations.find(number); text != tally_.explanations.end()) {
+      text->second =
+          fmt::format("==== {}\n{}Outcome: {}{}{}\n\n", spelling(), text->second,
                       describe(result.outcome), result.reason.empty() ? "" : ": ", result.reason);
     }
   }
 
   const OptimizationInput& input_;
-  const dex::Symbols& symbols_;
-  WorkList& work_;
+  JobState& job_;
   passes::FactReader facts_;
   passes::MethodOptimizer optimizer_;
+  std::optional<MethodPattern> explained_;
+  std::optional<passes::PlannedOffers> offers_;
   std::optional<MethodResults> cached_;
+  std::optional<OfferDigests> digests_;
+  dex::MethodId current_;
+  std::vector<uint32_t> groups_;
   std::unique_ptr<Arena> arena_ = std::make_unique<Arena>();
   Tally tally_;
 };
 
-void add_counts(const Tally& tally, const passes::Pipeline& pipeline, api::Report& report) {
-  const auto count = [&](Outcome outcome) { return tally.outcomes[size_t(outcome)]; };
-  report.methods.optimized += count(Outcome::kRewritten) + count(Outcome::kKept);
-  report.methods.rewritten += count(Outcome::kRewritten);
-  report.methods.passed_through += count(Outcome::kInputFault) + count(Outcome::kOurFault);
-  report.cache.hits += tally.hits;
-  report.cache.misses += tally.misses;
-  for (size_t counter = 0; counter < tally.counters.size(); ++counter) {
-    const auto& [pass, metric] = pipeline.counter_names()[counter];
-    report.passes[pass][metric] += tally.counters[counter];
-  }
-}
-
 }  // namespace
 
-void optimize_methods(const OptimizationInput& input, dex::Program& program, WorkList& work,
-                      JobGraph& graph, Phases& phases, api::Report& report) {
-  std::vector<std::unique_ptr<Worker>> workers(graph.slots());
+void Tally::add(Tally&& other) {
+  for (size_t index = 0; index < outcomes.size(); ++index) outcomes[index] += other.outcomes[index];
+  hits += other.hits;
+  misses += other.misses;
+  counters.resize(other.counters.size());
+  for (size_t index = 0; index < counters.size(); ++index) counters[index] += other.counters[index];
+  for (const auto& [step, time] : other.step_nanoseconds) step_nanoseconds[step] += time;
+  passed_through.merge(other.passed_through);
+  explanations.merge(other.explanations);
+}
+
+Tally optimize_methods(const OptimizationInput& input, JobState& job) {
+  const WorkList& work = job.work;
+  std::vector<bool> has_level(passes::InlinePlan::kLevels);
+  for (uint32_t number = 0; number < work.methods.size(); ++number) {
+    has_level[input.plan != nullptr ? input.plan->level(number) : 0] = true;
+  }
+  IdVector<dex::MethodId, uint64_t> bodies;
+  if (input.plan != nullptr && input.cache != nullptr) {
+    bodies.resize(job.program.symbols.method_count());
+  }
+  std::vector<std::unique_ptr<Worker>> workers(job.graph.slots());
   std::atomic<size_t> done = 0;
-  graph.for_each(work.shards.size(), [&](size_t shard, unsigned slot) {
-    if (!workers[slot]) workers[slot] = std::make_unique<Worker>(input, program.symbols, work);
-    workers[slot]->run(work.shards[shard], graph);
-    phases.advance(++done, work.shards.size());
-  });
+  for (uint32_t level = 0; level < has_level.size(); ++level) {
+    if (!has_level[level]) continue;
+    job.graph.for_each(work.shards.size(), [&](size_t shard, unsigned slot) {
+      if (!workers[slot]) workers[slot] = std::make_unique<Worker>(input, job, bodies);
+      job.phases.advance(done += workers[slot]->run(work.shards[shard], level),
+                         work.methods.size());
+    });
+  }
 
   Tally all;
   for (const std::unique_ptr<Worker>& worker : workers) {
-    if (!worker) continue;
-    program.arenas.push_back(worker->release_arena());
-    add_counts(worker->tally(), input.pipeline, report);
-    all.passed_through.merge(worker->tally().passed_through);
-    all.explanations.merge(worker->tally().explanations);
-    for (const auto& [step, nanoseconds] : worker->optimizer().step_times()) {
-      report.passes[step]["time_us"] += int64_t(nanoseconds / 1000);
-    }
+    if (worker) all.add(worker->finish());
   }
-  for (auto& [number, failure] : all.passed_through) {
-    report.passed_through.push_back(std::move(failure));
-  }
-  for (const auto& [number, text] : all.explanations) *input.explanation += text;
+  return all;
 }
 
 }  // namespace dexmill::scheduler

@@ -1,29 +1,39 @@
-// The Optimize phase: every selected method through the pipeline, or from the cache.
+// The Optimize phase: every selected method through the pipeline, or from the cache, callees first.
 #pragma once
 
-#include <memory>
+#include <array>
+#include <map>
 #include <string>
 
-#include "api/report.h"
-#include "passes/facts/program_facts.h"
+#include "passes/inlining/inline_plan.h"
 #include "passes/method_optimizer.h"
 #include "scheduler/cache/job_cache.h"
-#include "scheduler/dispatcher.h"
-#include "scheduler/phases.h"
-#include "scheduler/work_list.h"
+#include "scheduler/job_state.h"
 
 namespace dexmill::scheduler {
 
 struct OptimizationInput {
   const passes::ProgramFacts& facts;
-  const passes::Pipeline& pipeline;
   passes::Target target;
+  passes::InlinePlan* plan = nullptr;  // Null if nothing is inlined.
   const JobCache* cache = nullptr;
-  std::string* explanation = nullptr;  // If set, what happens to each method is appended to it.
 };
 
-// Gives the methods their new code, which `program` then owns, and adds the outcomes to `report`.
-void optimize_methods(const OptimizationInput& input, dex::Program& program, WorkList& work,
-                      JobGraph& graph, Phases& phases, api::Report& report);
+// What a round did. Maps are by a method's number.
+struct Tally {
+  uint64_t count(passes::Outcome outcome) const { return outcomes[size_t(outcome)]; }
+  void add(Tally&& other);
+
+  std::array<uint64_t, size_t(passes::Outcome::kOurFault) + 1> outcomes{};
+  uint64_t hits = 0;
+  uint64_t misses = 0;
+  std::vector<int64_t> counters;
+  std::map<std::string, uint64_t> step_nanoseconds;
+  std::map<uint32_t, api::PassedThrough> passed_through;
+  std::map<uint32_t, std::string> explanations;
+};
+
+// Gives the methods of the work list their new code, which the program then owns.
+Tally optimize_methods(const OptimizationInput& input, JobState& job);
 
 }  // namespace dexmill::scheduler

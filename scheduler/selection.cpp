@@ -1,6 +1,5 @@
 #include "scheduler/selection.h"
 
-#include <algorithm>
 #include <atomic>
 
 #include "scheduler/method_pattern.h"
@@ -21,6 +20,7 @@ Status select_methods(const JobSpec& job, const dex::Symbols& symbols, JobGraph&
   std::vector<std::atomic<bool>> matched(patterns.size());
   std::atomic<int64_t> excluded = 0;
   std::atomic<int64_t> wanted = 0;
+  std::atomic<bool> has_work = false;
   graph.for_each(work.shards.size(), [&](size_t shard, unsigned) {
     for (const uint32_t number : work.shards[shard].methods.indices()) {
       MethodTask& task = work.methods[number];
@@ -32,7 +32,8 @@ Status select_methods(const JobSpec& job, const dex::Symbols& symbols, JobGraph&
       const bool is_wanted = explained.matches(names);
       excluded += is_excluded;
       wanted += is_wanted;
-      task.selected &= is_wanted && !is_excluded;
+      task.selected &= !is_excluded;
+      if (is_wanted && task.selected) has_work = true;
     }
   });
 
@@ -42,7 +43,7 @@ Status select_methods(const JobSpec& job, const dex::Symbols& symbols, JobGraph&
   if (!texts.empty()) report.passes["exclude"]["methods"] = excluded;
   if (probe.explain.empty()) return {};
   if (wanted == 0) return Error::bad_input("{}", describe_no_match(probe.explain));
-  if (std::ranges::none_of(work.methods, &MethodTask::selected)) {
+  if (!has_work) {
     return Error::bad_input("every method that \"{}\" matches is excluded", probe.explain);
   }
   return {};

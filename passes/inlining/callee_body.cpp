@@ -21,7 +21,7 @@ bool is_proven(const ir::Types& types, InstId value, dex::TypeId type, PassConte
 
 bool CalleeBody::load(const dex::Method& callee, PassContext& cx) {
   source = &callee;
-  if (!lines_.read(*callee.code, cx.devices.min_sdk)) return false;
+  if (!lines_.read(*callee.code, cx.devices.min_sdk) || !lines_.has_room_for_frames()) return false;
   method.reset(cx.method().symbols(), callee.id, callee.flags);
   if (!lifter_.lift(*callee.code, lines_.input_lines(), lines_.lines_are_offsets()) ||
       verifier_.verify(*cx.facts, false).what != ir::Verdict::Is::kValid) {

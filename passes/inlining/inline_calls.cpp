@@ -17,22 +17,30 @@ using ir::Op;
 using ir::Opcode;
 
 // In code units.
-constexpr int32_t kCall = 3;
+constexpr int32_t kCall = kCallUnits;
 constexpr int32_t kFieldOrCast = 2;
 constexpr int32_t kTry = 6;
+// ART compiles no method above the first size, and Android 5 fails to verify one near 32768.
+constexpr size_t kLargestCompiled = 10000;
+constexpr size_t kLargestCaller = 28000;
 
 // What is known of a call before any is inlined, while its operands still have types.
 struct Site {
   InstId call;
   Offer offer;
-  int32_t call_units = 0;
+  bool is_hot = false;
+  bool is_guarded = false;
+  bool uses_result = false;
   uint64_t unproven_arguments = 0;  // A bit for each; the last stands for all from there on.
 };
 
 struct InlineCalls final : MethodPass {
-  Option<int64_t> max_instructions{this, "max_instructions", 1500,
-                                   "How many instructions may be inlined into one method."};
+  Option<int64_t> max_instructions{
+      this, "max_instructions", 1500,
+      "How many instructions may be inlined into one method, apart from hot ones."};
   Counter inlined{this, "calls_inlined", "Calls replaced by their callee's body."};
+  Counter hot{this, "hot_calls_inlined", "Those of them that a profile chose."};
+  Counter guards{this, "guards_added", "Tests of a hot virtual call's receiver."};
   Counter null_checks{this, "null_checks_added", "Checks that stand for an inlined call's."};
   Counter initializations{this, "init_class_steps_added", "Steps that stand for a static call's."};
 
@@ -43,12 +51,28 @@ struct InlineCalls final : MethodPass {
     if (!body) body.emplace(cx.core);
     body->source = nullptr;
     splicer.begin(method);
-    const size_t limit = method.inst_limit() + size_t(std::max<int64_t>(*max_instructions, 0));
-    for (const Site& site : sites) {
-      if (method.inst_limit() + site.offer.method->code->units.size() / 2 > limit) {
+    const size_t before = cx.inlining->input_units;
+    // A tenth is left for the moves that a larger frame needs.
+    size_t room = before > kLargestCompiled ? kLargestCaller : kLargestCompiled * 9 / 10;
+    room -= std::min(room, before);
+    int64_t cold_room = *max_instructions;
+    for (size_t index = 0; index < sites.size(); ++index) {
+      const Site& site = sites[index];
+      const auto growth = size_t(std::max(body_units(site) - kCall, 0));
+      if (growth > room || (!site.is_hot && cold_room <= 0)) {
         cx.missed(site.call, "the caller has grown enough");
-      } else if (const char* reason = try_site(method, site, cx)) {
+        continue;
+      }
+      const size_t instructions = method.inst_limit();
+      InstId unguarded;
+      if (const char* reason = try_site(method, site, unguarded, cx)) {
         cx.missed(site.call, "{}", reason);
+        continue;
+      }
+      room -= growth;
+      if (!site.is_hot) cold_room -= int64_t(method.inst_limit() - instructions);
+      for (size_t next = index + 1; next < sites.size() && sites[next].call == site.call; ++next) {
+        sites[next].call = unguarded;
       }
     }
     splicer.finish();
@@ -59,21 +83,49 @@ struct InlineCalls final : MethodPass {
     sites.clear();
     for (const ir::BlockId block : cx.cfg.order()) {
       for (const InstId id : method.insts(block)) {
-        if (!is_plain_call(method[id])) continue;
-        const dex::MethodId target =
-            cx.facts->call_facts(method[id].opcode, method[id].callee()).only_target;
-        if (!target) continue;
-        cx.facts->note_callee(target);
-        Site site{id, cx.inlining->offers->offer(target)};
-        if (site.offer.refusal != nullptr) cx.missed(id, "{}", site.offer.refusal);
-        if (!cx.inlining->spends_allowances) site.offer.allowance = 0;
-        if (site.offer.method != nullptr && may_pay(method, site)) sites.push_back(site);
+        if (is_plain_call(method[id])) add_sites(method, id, cx);
       }
     }
     if (sites.empty()) return;
     cx.types.infer();
     ir::count_uses(method, cx.cfg.order(), uses);
     for (Site& site : sites) describe(method, site, cx);
+    std::erase_if(
+        sites, [&](const Site& site) { return site.is_guarded && !may_guard(method, site, cx); });
+    std::ranges::stable_partition(sites, &Site::is_hot);
+  }
+
+  void add_sites(const ir::Method& method, InstId call, PassContext& cx) {
+    const dex::MethodId target =
+        cx.facts->call_facts(method[call].opcode, method[call].callee()).only_target;
+    const size_t earlier = sites.size();
+    for (const auto& [id, offer] :
+         std::ranges::equal_range(cx.inlining->hot, call, {}, &Inlining::HotCall::call)) {
+      if (offer.refusal != nullptr) cx.missed(call, "{}", offer.refusal);
+      if (offer.method == nullptr || (target && target != offer.method->id)) continue;
+      sites.push_back({call, offer, true, !target});
+    }
+    if (!target || sites.size() > earlier) return;
+    cx.facts->note_callee(target);
+    Site site{call, cx.inlining->offers->offer(target)};
+    if (site.offer.refusal != nullptr) cx.missed(call, "{}", site.offer.refusal);
+    if (!cx.inlining->spends_allowances) site.offer.allowance = 0;
+    if (site.offer.method != nullptr && may_pay(method, site)) sites.push_back(site);
+  }
+
+  // A test that the verifier knows to fail would make it mistype the receiver.
+  static bool may_guard(const ir::Method& method, const Site& site, PassContext& cx) {
+    const ir::Inst& call = method[site.call];
+    const dex::TypeId holder = method.symbols().method(site.offer.method->id).owner;
+    const auto is_below = [&](dex::TypeId type) {
+      return cx.facts->is_subtype(holder, type) == ir::Answer::kYes;
+    };
+    const std::span<const dex::TypeId> classes = cx.types.classes(method.arg(site.call, 0));
+    return (call.opcode == Opcode::kInvokeVirtual || call.opcode == Opcode::kInvokeInterface) &&
+           cx.facts->call_facts(call.opcode, call.callee()).links &&
+           cx.facts->class_facts(holder).resolves &&
+           is_below(method.symbols().method(call.callee()).owner) && !classes.empty() &&
+           std::ranges::any_of(classes, is_below);
   }
 
   static int32_t body_units(const Site& site) {
@@ -95,7 +147,7 @@ struct InlineCalls final : MethodPass {
     const std::span<const dex::TypeId> parameters = method.symbols().proto(callee.proto).parameters;
     const std::span<const InstId> args = method.args(site.call);
     const size_t first = args.size() - parameters.size();
-    site.call_units = kCall + (uses[site.call] > 0 ? 1 : 0);
+    site.uses_result = uses[site.call] > 0;
     for (size_t index = 0; index < args.size(); ++index) {
       const dex::TypeId type = index < first ? callee.owner : parameters[index - first];
       if (!is_proven(cx.types, args[index], type, cx)) site.unproven_arguments |= bit(index);
@@ -105,7 +157,7 @@ struct InlineCalls final : MethodPass {
   static uint64_t bit(size_t argument) { return uint64_t{1} << std::min<size_t>(argument, 63); }
 
   // Gives the reason against, or inlines.
-  const char* try_site(ir::Method& method, const Site& site, PassContext& cx) {
+  const char* try_site(ir::Method& method, const Site& site, InstId& unguarded, PassContext& cx) {
     const dex::Method& callee = *site.offer.method;
     if (body->source != &callee && !body->load(callee, cx)) {
       body->source = nullptr;
@@ -114,7 +166,7 @@ struct InlineCalls final : MethodPass {
     Prelude prelude;
     if (const char* reason = check_body(method, site, cx)) return reason;
     if (const char* reason = plan_prelude(method, site, prelude, cx)) return reason;
-    if (!pays(method, site, prelude)) return "it would be larger than the call";
+    if (!site.is_hot && !pays(method, site, prelude)) return "it would be larger than the call";
 
     Inlining& done = *cx.inlining;
     done.inlined.push_back(callee.input_id());
@@ -123,11 +175,14 @@ struct InlineCalls final : MethodPass {
     done.assumptions.insert(done.assumptions.end(), body->assumptions().begin(),
                             body->assumptions().end());
     done.allowances += site.offer.allowance;
+    done.has_spent_for_size |= !site.is_hot && site.offer.allowance > 0;
     ++done.sites;
+    if (site.is_hot) cx.count(hot);
+    if (site.is_guarded) cx.count(guards);
     cx.count(inlined);
     if (prelude.check_receiver) cx.count(null_checks);
     if (prelude.initialize) cx.count(initializations);
-    splicer.splice(site.call, *body, prelude, cx);
+    unguarded = splicer.splice(site.call, *body, prelude, cx);
     return nullptr;
   }
 
@@ -155,7 +210,7 @@ struct InlineCalls final : MethodPass {
         })) {
       return "it relies on a subtype relation that is not proven";
     }
-    if (uses[site.call] > 0 && !body->returns_proven_types(cx)) {
+    if (site.uses_result && !body->returns_proven_types(cx)) {
       return "its result is not proven to be of the declared type";
     }
     for (size_t index = callee.is_static() ? 0 : 1; index < callee.parameter_count(); ++index) {
@@ -198,11 +253,13 @@ struct InlineCalls final : MethodPass {
     }
     const bool by_interface = method[site.call].opcode == Opcode::kInvokeInterface;
     if (cx.facts->is_interface(holder) != ir::Answer::kNo) return "it is an interface's method";
-    if ((site.unproven_arguments & bit(0)) != 0 && (by_interface || body->uses_parameter(0))) {
+    const bool may_be_foreign = by_interface && !site.is_guarded;
+    if ((site.unproven_arguments & bit(0)) != 0 && (may_be_foreign || body->uses_parameter(0))) {
       if (!cx.facts->class_facts(holder).resolves) return "its receiver cannot be cast from here";
       prelude.cast = holder;
     }
-    if ((method[site.call].flags & ir::kOperandsChecked) != 0) return nullptr;
+    if (site.is_guarded) prelude.guard = holder;
+    if (site.is_guarded || (method[site.call].flags & ir::kOperandsChecked) != 0) return nullptr;
     if (first && dereferences_receiver(callee, first)) {
       prelude.checks_receiver = first;
     } else {
@@ -226,7 +283,7 @@ struct InlineCalls final : MethodPass {
     }
     added += (prelude.initialize ? kFieldOrCast : 0) + (prelude.cast ? kFieldOrCast : 0) +
              (prelude.check_receiver ? kCall : 0);
-    int32_t saved = site.call_units + int32_t(site.offer.allowance);
+    int32_t saved = kCall + (site.uses_result ? 1 : 0) + int32_t(site.offer.allowance);
     for (size_t index = 0; index < method[site.call].arg_count; ++index) {
       const Op op = method[method.arg(site.call, index)].op;
       if (body->uses_parameter(index)) continue;

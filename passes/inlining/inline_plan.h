@@ -5,81 +5,66 @@
 #include <span>
 #include <vector>
 
+#include "passes/inlining/callee_check.h"
 #include "passes/inlining/inlining.h"
-#include "passes/inlining/portability.h"
-#include "support/parallel.h"
 
 namespace dexmill::passes {
 
-struct PlannedMethod {
-  const dex::Method* method = nullptr;  // Its code is replaced while the plan is in use.
-  const dex::Class* owner = nullptr;
-  uint32_t file = 0;
-};
-
-// Methods are numbered by their place in `methods`, where those of one class are adjacent.
 class InlinePlan {
  public:
-  InlinePlan(const ProgramFacts& facts, const World& world, std::vector<PlannedMethod> methods,
-             const ParallelFor& parallel_for);
+  // A longer chain of calls is cut, which bounds the waves that a round takes.
+  static constexpr uint32_t kLevels = 12;
+
+  // Without `for_size`, only the hot sites are inlined.
+  InlinePlan(const CallGraph& graph, const World& world, bool for_size, std::vector<HotSite> hot);
 
   // A method inlines only methods of lower levels, so each level can be optimized in parallel.
+  // Those that nothing inlines have the last.
   uint32_t level(uint32_t number) const { return nodes_[number].level; }
-  uint32_t level_count() const { return level_count_; }
-  bool is_candidate(uint32_t number) const { return nodes_[number].is_candidate; }
-  // The method has its final code, and the verifier found that valid.
-  void mark_ready(uint32_t number) { nodes_[number].is_ready = true; }
+  bool is_candidate(uint32_t number) const {
+    return nodes_[number].is_small || nodes_[number].is_hot;
+  }
 
  private:
   friend class PlannedOffers;
-  static constexpr uint32_t kNoMethod = UINT32_MAX;
   struct Node {
-    const dex::Code* input = nullptr;
-    std::span<const uint32_t> callees;
     uint32_t sites = 0;
     uint8_t level = 0;
-    bool is_candidate = false;
+    bool is_small = false;  // Small enough to be offered everywhere.
+    bool is_hot = false;
     bool is_removable = false;  // Once no call is left.
-    bool is_ready = false;
-  };
-  struct Calls {
-    std::vector<uint32_t> callees;
-    std::vector<uint64_t> open_selectors;  // Of virtual calls with several targets.
+    bool has_branches = false;
+    const char* refusal = "it was not optimized";
   };
 
-  uint64_t selector_of(dex::MethodId method) const;
-  void find_calls(size_t first, size_t end, Calls& calls);
-  void choose_candidates(const World& world);
+  std::span<const HotSite> hot_sites(uint32_t caller) const;
+  void choose_candidates(const World& world, bool for_size);
   void assign_levels();
 
-  const ProgramFacts& facts_;
-  const linking::Hierarchy& hierarchy_;
-  std::vector<PlannedMethod> methods_;
+  const CallGraph& graph_;
+  std::vector<HotSite> hot_;  // By caller.
   std::vector<Node> nodes_;
-  std::vector<Calls> calls_;
-  IdVector<dex::MethodId, uint32_t> number_of_;
-  uint32_t level_count_ = 1;
 };
 
 // One thread's view of the plan, from one caller at a time.
 class PlannedOffers final : public Offers {
  public:
-  PlannedOffers(const InlinePlan& plan, const library::ApiLevels& api, uint32_t min_sdk)
-      : plan_(plan), portability_(plan.facts_, api, min_sdk) {}
+  PlannedOffers(InlinePlan& plan, const library::ApiLevels& api, uint32_t min_sdk)
+      : plan_(plan), check_(plan.graph_, api, min_sdk) {}
 
   void begin_method(uint32_t number) { caller_ = number; }
   Offer offer(dex::MethodId callee) override;
-  // The callee's number, if it has been offered.
-  uint32_t number_of(dex::MethodId callee) const { return plan_.number_of_[callee]; }
+  std::span<const HotOffer> hot_offers() override;
+  // This candidate has its final code, and the verifier found that valid.
+  void mark_ready(uint32_t number);
 
  private:
-  const char* refusal(const PlannedMethod& callee);
+  Offer checked_offer(uint32_t callee, uint32_t allowance);
 
-  const InlinePlan& plan_;
-  Portability portability_;
+  InlinePlan& plan_;
+  CalleeCheck check_;
   uint32_t caller_ = 0;
-  const dex::Class* host_ = nullptr;
-  std::vector<const dex::Code*> host_code_;
+  std::vector<HotOffer> hot_;
 };
 
 }  // namespace dexmill::passes

@@ -93,6 +93,25 @@ uint32_t Splicer::null_check_line(uint32_t callee_line) {
       {dex::Frame::Is::kNullCheck, body_->source->input_id(), callee_line, site_line_});
 }
 
+// The body comes last, so that it falls through to what follows the call.
+InstId Splicer::add_guard(InstId call, dex::TypeId guard, BlockId tail) {
+  ir::Method& caller = *caller_;
+  const InstId test = caller.make(Opcode::kInstanceOf, {arguments_[0]});
+  caller[test].ref = guard.index;
+  caller[test].line = site_line_;
+  append(test);
+  const BlockId branch = current_;
+  caller.append(branch, caller.make(Opcode::kIfNez, {test}));
+  caller.add_edge(branch, add_block());
+  const ir::Inst original = caller[call];
+  const InstId unguarded = caller.make(original, arguments_);
+  append(unguarded);
+  caller.append(current_, caller.make(Opcode::kGoto));
+  caller.add_edge(current_, tail);
+  caller.add_edge(branch, add_block());
+  return unguarded;
+}
+
 void Splicer::add_prelude(const Prelude& prelude, PassContext& cx) {
   ir::Method& caller = *caller_;
   const auto add = [&](Opcode opcode, std::initializer_list<InstId> operands, uint32_t ref) {
@@ -112,7 +131,7 @@ void Splicer::add_prelude(const Prelude& prelude, PassContext& cx) {
   }
 }
 
-void Splicer::splice(InstId call, CalleeBody& body, const Prelude& prelude, PassContext& cx) {
+InstId Splicer::splice(InstId call, CalleeBody& body, const Prelude& prelude, PassContext& cx) {
   ir::Method& caller = *caller_;
   const ir::Method& callee = body.method;
   body_ = &body;
@@ -133,6 +152,7 @@ void Splicer::splice(InstId call, CalleeBody& body, const Prelude& prelude, Pass
   const BlockId tail = caller.split_before(call);
   laid_out_after_.resize(caller.block_limit());
   laid_out_after_[tail] = std::exchange(laid_out_after_[site], tail);
+  const InstId unguarded = prelude.guard ? add_guard(call, prelude.guard, tail) : InstId();
   add_prelude(prelude, cx);
 
   const std::span<const BlockId> blocks = body.cfg.order();
@@ -164,7 +184,8 @@ void Splicer::splice(InstId call, CalleeBody& body, const Prelude& prelude, Pass
       }
     }
   }
-  join_returns(call, tail);
+  join_returns(call, unguarded, tail);
+  return unguarded;
 }
 
 void Splicer::copy_block(BlockId block, const Prelude& prelude) {
@@ -200,10 +221,11 @@ void Splicer::copy_edges(BlockId block) {
   if (!source.catches.empty()) add_site_catches(last_of_[block]);
 }
 
-void Splicer::join_returns(InstId call, BlockId tail) {
+void Splicer::join_returns(InstId call, InstId unguarded, BlockId tail) {
   ir::Method& caller = *caller_;
   const ir::Method& callee = body_->method;
   operands_.clear();
+  if (unguarded && caller[call].kind != ir::Kind::kVoid) operands_.push_back(unguarded);
   for (const BlockId block : order_) {
     const InstId last = callee[block].last;
     if (callee[last].op != Op::kReturn) continue;

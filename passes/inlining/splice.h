@@ -11,6 +11,7 @@ namespace dexmill::passes {
 
 // What the call did before the callee began, and the body must now do itself.
 struct Prelude {
+  dex::TypeId guard;            // Run the body only for a receiver of this class.
   dex::FieldId initialize;      // Read this, to initialize the callee's class.
   dex::TypeId cast;             // The receiver to this.
   bool check_receiver = false;  // For null.
@@ -23,7 +24,8 @@ class Splicer {
   void begin(ir::Method& caller);
   void finish();
 
-  void splice(ir::InstId call, CalleeBody& body, const Prelude& prelude, PassContext& cx);
+  // Gives the call that is left for the receivers that fail the guard.
+  ir::InstId splice(ir::InstId call, CalleeBody& body, const Prelude& prelude, PassContext& cx);
 
  private:
   struct HandlerOperand {
@@ -34,10 +36,11 @@ class Splicer {
   ir::BlockId add_block();
   void append(ir::InstId id, bool callee_catches = false);
   void add_site_catches(ir::BlockId block);
+  ir::InstId add_guard(ir::InstId call, dex::TypeId guard, ir::BlockId tail);
   void add_prelude(const Prelude& prelude, PassContext& cx);
   void copy_block(ir::BlockId block, const Prelude& prelude);
   void copy_edges(ir::BlockId block);
-  void join_returns(ir::InstId call, ir::BlockId tail);
+  void join_returns(ir::InstId call, ir::InstId unguarded, ir::BlockId tail);
   uint32_t line_of(uint32_t callee_line);
   uint32_t null_check_line(uint32_t callee_line);
   uint32_t add_frame(const dex::Frame& frame);

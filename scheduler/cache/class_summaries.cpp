@@ -45,9 +45,10 @@ void summarize_through(const JobCache& cache, const Shard& shard,
                        std::vector<passes::ClassSummary>& summaries) {
   GroupStore groups(cache, storage::CacheColumn::kSummaries);
   Buffer scratch;
-  groups.fetch(shard);
+  const auto numbers = shard.groups.indices();
+  groups.fetch(std::vector(numbers.begin(), numbers.end()));
   for (const uint32_t group : shard.groups.indices()) {
-    groups.open(group);
+    groups.open(group - shard.groups.first);
     for (const uint32_t index : cache.work().groups[group].classes.indices()) {
       const ClassTask& task = cache.work().classes[index];
       passes::ClassSummary& summary = summaries[task.position];

@@ -13,17 +13,17 @@ constexpr size_t kOthersPerEntry = 3;
 
 }  // namespace
 
-void GroupStore::fetch(const Shard& shard) {
-  first_group_ = shard.groups.first;
+void GroupStore::fetch(std::span<const uint32_t> groups, uint32_t wave) {
+  groups_.assign(groups.begin(), groups.end());
   keys_.clear();
-  for (const uint32_t group : shard.groups.indices()) {
-    keys_.push_back(cache_.group_key(column_, cache_.work().groups[group]));
+  for (const uint32_t group : groups) {
+    keys_.push_back(cache_.group_key(column_, cache_.work().groups[group], wave));
   }
   values_ = cache_.store().get(column_, keys_);
 }
 
-void GroupStore::open(uint32_t group) {
-  group_ = group - first_group_;
+void GroupStore::open(uint32_t position) {
+  group_ = position;
   entries_.clear();
   by_digest_.clear();
   expected_ = 0;
@@ -62,7 +62,7 @@ void GroupStore::add(const Digest& digest, Bytes payload) {
 void GroupStore::close() {
   if (rewritten_.empty()) return;
   copy_current();
-  const Group& group = cache_.work().groups[first_group_ + group_];
+  const Group& group = cache_.work().groups[groups_[group_]];
   const IndexRange range = column_ == storage::CacheColumn::kCode ? group.methods : group.classes;
   size_t room = kOthersPerEntry * (range.end - range.first);
   for (const Entry& entry : entries_) {

@@ -19,8 +19,9 @@ class GroupStore {
  public:
   GroupStore(const JobCache& cache, storage::CacheColumn column) : cache_(cache), column_(column) {}
 
-  void fetch(const Shard& shard);
-  void open(uint32_t group);
+  // A job stores a group once for each wave in which some of its methods are optimized.
+  void fetch(std::span<const uint32_t> groups, uint32_t wave = 0);
+  void open(uint32_t position);  // Among those fetched.
 
   // Offers the payloads of this digest to `accept`, the latest first, until it gives true.
   template <class Accept>
@@ -61,7 +62,7 @@ class GroupStore {
   const storage::CacheColumn column_;
 
   // Of the shard.
-  uint32_t first_group_ = 0;
+  std::vector<uint32_t> groups_;
   std::vector<storage::CacheKey> keys_;
   std::vector<std::string> values_;
   std::vector<storage::CacheEntry> changed_;

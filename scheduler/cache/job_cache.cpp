@@ -5,10 +5,12 @@
 namespace dexmill::scheduler {
 
 JobCache::JobCache(storage::Cache& store, const dex::Symbols& symbols, const WorkList& work,
-                   const passes::Pipeline& pipeline, const passes::Target& target, JobGraph& graph)
+                   uint32_t round, const passes::Pipeline& pipeline, const passes::Target& target,
+                   JobGraph& graph)
     : store_(store),
       symbols_(symbols),
       work_(work),
+      round_(round),
       names_(symbols, graph.parallel_for()),
       program_(digest_of_this_program()),
       key_makers_(graph.slots()),
@@ -28,10 +30,13 @@ JobCache::JobCache(storage::Cache& store, const dex::Symbols& symbols, const Wor
   });
 }
 
-storage::CacheKey JobCache::group_key(storage::CacheColumn column, const Group& group) const {
+storage::CacheKey JobCache::group_key(storage::CacheColumn column, const Group& group,
+                                      uint32_t wave) const {
   Buffer text;
   ByteWriter(text)
       .bytes(column == storage::CacheColumn::kCode ? program_and_options_ : program_)
+      .u32(round_)
+      .u32(wave)
       .u32(group.part)
       .text(group.name);
   return digest_of(text);

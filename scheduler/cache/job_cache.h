@@ -15,8 +15,8 @@ namespace dexmill::scheduler {
 // Immutable, so any number of threads may use it.
 class JobCache {
  public:
-  // No name may be interned after this, and no method has new code yet.
-  JobCache(storage::Cache& store, const dex::Symbols& symbols, const WorkList& work,
+  // For one round. No name may be interned after this, and no method has new code yet.
+  JobCache(storage::Cache& store, const dex::Symbols& symbols, const WorkList& work, uint32_t round,
            const passes::Pipeline& pipeline, const passes::Target& target, JobGraph& graph);
 
   storage::Cache& store() const { return store_; }
@@ -26,12 +26,13 @@ class JobCache {
   const MethodKey& method_key(uint32_t number) const { return method_keys_[number]; }
 
   // Covers the program that runs the job and, for code, the job's options.
-  storage::CacheKey group_key(storage::CacheColumn column, const Group& group) const;
+  storage::CacheKey group_key(storage::CacheColumn column, const Group& group, uint32_t wave) const;
 
  private:
   storage::Cache& store_;
   const dex::Symbols& symbols_;
   const WorkList& work_;
+  const uint32_t round_;
   NameDigests names_;
   Digest program_;
   Digest program_and_options_{};

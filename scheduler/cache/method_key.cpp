@@ -1,5 +1,6 @@
 #include "scheduler/cache/method_key.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "formats/dex/leb128.h"
@@ -21,6 +22,7 @@ MethodKey MethodKeyMaker::make(const dex::Method& method) {
   }
   add_instructions(code);
   add_tries(code);
+  add_frames(code);
   const uint32_t base_line = add_lines(code);
   return {digest_of(text_), base_line, arena_.copy(names_.names())};
 }
@@ -59,12 +61,23 @@ void MethodKeyMaker::add_tries(const dex::Code& code) {
   }
 }
 
+void MethodKeyMaker::add_frames(const dex::Code& code) {
+  append_uleb(text_, code.frames.size());
+  for (const dex::Frame& frame : code.frames) {
+    add_name({RefKind::kMethod, frame.method.index});
+    ByteWriter(text_).u8(uint8_t(frame.what)).u32(frame.line).u32(frame.caller);
+  }
+  append_uleb(text_, code.inlined.size());
+  for (const dex::MethodId method : code.inlined) add_name({RefKind::kMethod, method.index});
+}
+
 // Gives the line from which the others are counted.
 uint32_t MethodKeyMaker::add_lines(const dex::Code& code) {
   const bool lines_say_all = dex::decode_lines(code, lines_);
   text_.push_back(code.debug.empty() | code.debug_shared << 1 | code.debug_has_names << 2 |
-                  lines_say_all << 3);
-  const uint32_t base = lines_.empty() ? 0 : lines_.front().line;
+                  lines_say_all << 3 |
+                  std::ranges::any_of(lines_, dex::is_frame_line, &dex::LineEntry::line) << 4);
+  const uint32_t base = lines_.empty() || !code.frames.empty() ? 0 : lines_.front().line;
   dex::LineEntry last{0, base};
   for (const dex::LineEntry& entry : lines_) {
     append_uleb(text_, entry.pc - last.pc);

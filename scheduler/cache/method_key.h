@@ -34,6 +34,7 @@ class MethodKeyMaker {
   void add_name(Name name);
   void add_instructions(const dex::Code& code);
   void add_tries(const dex::Code& code);
+  void add_frames(const dex::Code& code);
   uint32_t add_lines(const dex::Code& code);
 
   const NameDigests& digests_;

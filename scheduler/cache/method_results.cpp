@@ -1,5 +1,6 @@
 #include "scheduler/cache/method_results.h"
 
+#include <algorithm>
 #include <boost/container_hash/hash.hpp>
 #include <cstring>
 
@@ -89,7 +90,10 @@ class MethodResults::Encoder {
     const dex::Code& code = *result.code;
     number(uint32_t(code.file != nullptr ? Body::kInputInstructions : Body::kNewInstructions));
     for (const uint16_t count : {code.registers, code.ins, code.outs}) number(count);
-    if (code.file == nullptr) instructions(code);
+    if (code.file == nullptr) {
+      instructions(code);
+      frames(code);
+    }
     debug(code);
   }
 
@@ -130,6 +134,19 @@ class MethodResults::Encoder {
         number(handler.address);
       }
     }
+  }
+
+  void frames(const dex::Code& code) {
+    number(code.frames.size());
+    if (!code.frames.empty()) number(key_.base_line);
+    for (const dex::Frame& frame : code.frames) {
+      number(uint32_t(frame.what));
+      name(RefKind::kMethod, frame.method.index);
+      number(frame.line);
+      number(frame.caller);
+    }
+    number(code.inlined.size());
+    for (const dex::MethodId method : code.inlined) name(RefKind::kMethod, method.index);
   }
 
   void debug(const dex::Code& code) {
@@ -176,7 +193,10 @@ class MethodResults::Decoder {
     if (const auto body = Body(number()); body != Body::kNothing) {
       dex::Code code = body == Body::kInputInstructions ? input_ : dex::Code();
       for (uint16_t* count : {&code.registers, &code.ins, &code.outs}) *count = number();
-      if (body == Body::kNewInstructions) instructions(code, arena);
+      if (body == Body::kNewInstructions) {
+        instructions(code, arena);
+        if (!frames(code, arena)) return std::nullopt;
+      }
       debug(code, arena);
       result.code = arena.make(code);
     }
@@ -224,6 +244,21 @@ class MethodResults::Decoder {
       range.catches = catches;
     }
     code.tries = tries;
+  }
+
+  // Frames hold absolute lines, so they fit only a method that has not moved.
+  bool frames(dex::Code& code, Arena& arena) {
+    const std::span<dex::Frame> frames = arena.array<dex::Frame>(count());
+    if (!frames.empty() && number() != key_.base_line) return false;
+    for (dex::Frame& frame : frames) {
+      frame = {dex::Frame::Is(number()), dex::MethodId(name()), number(), number()};
+    }
+    code.frames = frames;
+    const std::span<dex::MethodId> inlined = arena.array<dex::MethodId>(count());
+    for (dex::MethodId& method : inlined) method = dex::MethodId(name());
+    std::ranges::sort(inlined);
+    code.inlined = inlined;
+    return true;
   }
 
   void debug(dex::Code& code, Arena& arena) {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <optional>
 
 #include "scheduler/cache/class_summaries.h"
@@ -5,14 +6,26 @@
 #include "scheduler/stages/stages.h"
 
 namespace dexmill::scheduler {
+namespace {
 
-void optimize_round(JobState& job, uint32_t round) {
+using passes::Outcome;
+
+passes::CallGraph make_call_graph(const JobState& job, const passes::ProgramFacts& facts) {
+  std::vector<passes::PlannedMethod> methods;
+  methods.reserve(job.work.methods.size());
+  for (const MethodTask& task : job.work.methods) {
+    methods.push_back({task.method, task.owner, task.file});
+  }
+  return {facts, std::move(methods), job.parallel_for};
+}
+
+Tally link_and_optimize(JobState& job, uint32_t round) {
   job.phases.begin(Phase::kSummarize);
+  const passes::Pipeline& pipeline = job.setup.pipeline;
   const passes::Target target{job.report.min_sdk, job.spec.options.renumber_lines};
-  const bool explains = !job.spec.probe.explain.empty();
   std::optional<JobCache> cache;
-  if (job.cache != nullptr && !explains && round == 0) {
-    cache.emplace(*job.cache, job.program.symbols, job.work, job.setup.pipeline, target, job.graph);
+  if (job.cache != nullptr && job.spec.probe.explain.empty()) {
+    cache.emplace(*job.cache, job.program.symbols, job.work, round, pipeline, target, job.graph);
   }
   const JobCache* cached = cache ? &*cache : nullptr;
   const std::vector<passes::ClassSummary> summaries =
@@ -21,11 +34,75 @@ void optimize_round(JobState& job, uint32_t round) {
   job.phases.begin(Phase::kLink);
   passes::ProgramFacts facts = job.link(summaries);
   propagate_values(job, facts);
+  std::optional<passes::CallGraph> calls;
+  std::optional<passes::InlinePlan> plan;
+  if (pipeline.has("inline") && job.world.may_optimize) {
+    calls.emplace(make_call_graph(job, facts));
+    plan.emplace(*calls, job.world, true, std::vector<passes::HotSite>());
+  }
 
   job.phases.begin(Phase::kOptimize);
-  const OptimizationInput input{facts, job.setup.pipeline, target, cached,
-                                explains ? &job.result.explanation : nullptr};
-  optimize_methods(input, job.program, job.work, job.graph, job.phases, job.report);
+  return optimize_methods({facts, target, plan ? &*plan : nullptr, cached}, job);
+}
+
+// Using a class that fails verification throws, which the round did not allow for. Gives whether
+// it found one, and has then undone the round.
+bool undo_if_unverifiable(JobState& job, const Tally& tally) {
+  bool found = false;
+  for (const auto& [number, failure] : tally.passed_through) {
+    const MethodTask& task = job.work.methods[number];
+    if (!failure.input_fault) continue;
+    job.unverifiable.push_back(task.owner->type);
+    job.world.pins.add(task.method->id, passes::kCodeKept | passes::kFrozen | passes::kNotInlined);
+    job.report.passed_through.push_back(failure);
+    found = true;
+  }
+  if (!found) return false;
+  for (const MethodTask& task : job.work.methods) task.method->code = task.input;
+  for (const auto& [number, text] : tally.explanations) {
+    const auto failure = tally.passed_through.find(number);
+    if (failure != tally.passed_through.end() && failure->second.input_fault) {
+      job.result.explanation += text;
+    }
+  }
+  job.remake_work_list();
+  return true;
+}
+
+// Methods are counted by what the first round did with them, unless a later one fails.
+void add_to_report(JobState& job, const Tally& tally, uint32_t round) {
+  api::Report& report = job.report;
+  if (round == 0) {
+    report.methods.optimized = tally.count(Outcome::kRewritten) + tally.count(Outcome::kKept);
+    report.methods.rewritten = tally.count(Outcome::kRewritten);
+    report.methods.unreachable = report.methods.total - job.work.methods.size();
+  }
+  const std::vector<api::PassedThrough> earlier = report.passed_through;
+  for (const auto& [number, failure] : tally.passed_through) {
+    if (std::ranges::count(earlier, failure.method, &api::PassedThrough::method) > 0) continue;
+    report.passed_through.push_back(failure);
+    if (round > 0) --report.methods.optimized;
+  }
+  report.methods.passed_through = report.passed_through.size();
+  report.cache.hits += tally.hits;
+  report.cache.misses += tally.misses;
+  for (size_t counter = 0; counter < tally.counters.size(); ++counter) {
+    const auto& [pass, metric] = job.setup.pipeline.counter_names()[counter];
+    report.passes[pass][metric] += tally.counters[counter];
+  }
+  for (const auto& [step, nanoseconds] : tally.step_nanoseconds) {
+    report.passes[step]["time_us"] += int64_t(nanoseconds / 1000);
+  }
+  for (const auto& [number, text] : tally.explanations) job.result.explanation += text;
+}
+
+}  // namespace
+
+void optimize_round(JobState& job, uint32_t round) {
+  job.remake_work_list();
+  Tally tally = link_and_optimize(job, round);
+  while (undo_if_unverifiable(job, tally)) tally = link_and_optimize(job, round);
+  add_to_report(job, tally, round);
 }
 
 }  // namespace dexmill::scheduler

@@ -35,7 +35,6 @@ Status run_stages(JobState& job) {
     if (task.selected) continue;
     job.world.pins.add(task.method->id, passes::kCodeKept | passes::kFrozen | passes::kNotInlined);
   }
-  job.remake_work_list();
   TRY(read_profiles(job));
   if (job.spec.options.preset != api::Preset::kNone) optimize(job);
   if (!job.spec.probe.explain.empty()) return {};

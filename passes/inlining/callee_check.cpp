@@ -1,0 +1,39 @@
+#include "passes/inlining/callee_check.h"
+
+namespace dexmill::passes {
+
+const char* CalleeCheck::of_declaration(const dex::Method& callee, const Pins& pins) {
+  if ((callee.flags & (dex::kAccSynchronized | dex::kAccDeclaredSynchronized)) != 0) {
+    return "it takes a lock";
+  }
+  const bool is_pinned = pins.has(callee.id, kNotInlined) || pins.has(callee.id, kCodeKept);
+  return is_pinned ? "it has to keep its own frame" : nullptr;
+}
+
+const char* CalleeCheck::of_code(uint32_t callee) const {
+  const linking::Viewpoint from = graph_.viewpoint(callee);
+  if (!from.owner) return "nothing is known of its class";
+  return portability_.has_illegal_access(from, *graph_[callee].method->code)
+             ? "it has an illegal access"
+             : nullptr;
+}
+
+const char* CalleeCheck::of_pair(uint32_t caller, uint32_t callee) {
+  const dex::Class* owner = graph_[caller].owner;
+  const linking::Viewpoint host = graph_.viewpoint(caller);
+  if (!host.owner) return "nothing is known of the caller's class";
+  if (graph_[callee].owner == owner) return nullptr;
+  if (host_ != owner) {
+    host_ = owner;
+    uint32_t number = caller;
+    while (number > 0 && graph_[number - 1].owner == owner) --number;
+    host_code_.clear();
+    for (; number < graph_.size() && graph_[number].owner == owner; ++number) {
+      host_code_.push_back(graph_[number].input);
+    }
+    portability_.set_host(host, host_code_);
+  }
+  return portability_.of_code(graph_[callee].owner->type, *graph_[callee].method->code);
+}
+
+}  // namespace dexmill::passes
