@@ -90,7 +90,7 @@ Result<JobResult> run_job(const JobSpec& spec, Dispatcher& dispatcher, storage::
     for (const MethodTask& task : job.work.methods) input.emplace_back(task.method->id, task.input);
   }
   TRY(run_stages(job));
-  if (spec.probe.explain.empty()) TRY(write(job));
+  if (!spec.probe.only_asks()) TRY(write(job));
   job.phases.finish();
 
   report.methods.left_alone = report.methods.total - report.methods.optimized -

@@ -33,6 +33,10 @@ struct Probe {
   bool list_rewritten = false;
   // A pattern, as for `exclude`. If given, the job only explains these methods and writes nothing.
   std::string explain;
+  // Likewise. The job only says what keeps these classes and members, and writes nothing.
+  std::string why;
+
+  bool only_asks() const { return !explain.empty() || !why.empty(); }
 };
 
 struct JobSpec {

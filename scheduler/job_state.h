@@ -19,6 +19,7 @@ class Mapping;
 namespace dexmill::passes {
 class InputSources;
 class Profiles;
+class Remover;
 }  // namespace dexmill::passes
 
 namespace dexmill::scheduler {
@@ -56,6 +57,7 @@ struct JobState {
   std::shared_ptr<const passes::InputSources> input_sources;  // What numbering lines needs of it.
   passes::World world;
   std::shared_ptr<passes::Profiles> profiles;  // Null if there is none of any kind.
+  std::shared_ptr<passes::Remover> remover;    // Null until the first removal.
   library::ApiLevels api_levels;
   std::vector<dex::TypeId> unverifiable;  // Classes with a method that fails verification.
   WorkList work;

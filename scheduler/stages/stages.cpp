@@ -37,7 +37,7 @@ Status run_stages(JobState& job) {
   }
   TRY(read_profiles(job));
   if (job.spec.options.preset != api::Preset::kNone) optimize(job);
-  if (!job.spec.probe.explain.empty()) return {};
+  if (job.spec.probe.only_asks()) return {};
   job.phases.begin(Phase::kFinish);
   rewrite_profiles(job);
   TRY(number_lines(job));
