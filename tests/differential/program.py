@@ -8,6 +8,8 @@ from typing import Iterator, Union
 # Stands for the case's name in class names, so that variants of one case can share a DEX file.
 NAME = "@NAME@"
 
+OUTSIDE = -1  # The place of a class that dexmill does not see.
+
 # An exception type (empty for a catch-all) and the label of its handler.
 Handler = tuple[str, str]
 
@@ -27,35 +29,54 @@ class Guarded:
     parts: tuple[Part, ...]
 
 
-@dataclass(frozen=True, eq=False)
-class Statement:
-    """The unit that the reducer removes. Statements compare by identity."""
+@dataclass(frozen=True)
+class Code:
+    """A method's body."""
 
     parts: tuple[Part, ...]
 
 
-Part = Union[str, Payload, Guarded, Statement]
+@dataclass(frozen=True, eq=False)
+class Statement:
+    """The unit that the reducer removes: code, or a member. Statements compare by identity."""
+
+    parts: tuple[Part, ...]
+    defines: str = ""  # For a member that only code uses: what follows `->` in a reference to it.
+
+
+Part = Union[str, Payload, Guarded, Code, Statement]
+
+
+@dataclass(frozen=True)
+class Class:
+    name: str
+    place: int  # The index of its DEX file, or OUTSIDE.
+    parts: tuple[Part, ...]
+
+    @staticmethod
+    def of(text: str) -> Class:
+        return Class(text[:text.index(";") + 1].rpartition(" ")[2], 0, (text,))
+
+    def text(self) -> str:
+        return "\n".join(code_of(self.parts)) + "\n"
 
 
 @dataclass(frozen=True)
 class Case:
-    """One generated method, the classes that only it uses, and the calls to make."""
+    """One generated method or program, and the calls to make."""
 
-    name: str
-    head: str  # The class's text up to the method's first instruction.
-    body: tuple[Part, ...]
-    classes: tuple[str, ...]
+    name: str  # T or P, and a number.
+    classes: tuple[Class, ...]  # The harness calls the first.
     options: str  # For the harness: see harness/Main.smali.
     calls: tuple[str, ...]
-
-    def sources(self) -> list[str]:
-        """Returns the smali text of each class."""
-        texts = [self.head + "\n".join(code_of(self.body)) + "\n.end method\n", *self.classes]
-        return [text.replace(NAME, self.name) for text in texts]
+    rules: tuple[str, ...]
 
     def script(self) -> str:
         """Returns the line that tells the harness how to run this case."""
         return ",".join([self.name, self.options, *self.calls]) + "\n"
+
+    def size(self) -> int:
+        return sum(each.text().count("\n") for each in self.classes)
 
 
 def statements_in(parts: tuple[Part, ...]) -> Iterator[Statement]:
@@ -63,12 +84,12 @@ def statements_in(parts: tuple[Part, ...]) -> Iterator[Statement]:
     for part in parts:
         if isinstance(part, Statement):
             yield part
-        elif isinstance(part, Guarded):
+        elif isinstance(part, (Guarded, Code)):
             yield from statements_in(part.parts)
 
 
 def code_of(body: tuple[Part, ...]) -> list[str]:
-    """Returns the lines of a method's body."""
+    """Returns the lines of `body`."""
     writer = _Writer()
     writer.write(body, ())
     writer.cover(())
@@ -94,6 +115,8 @@ class _Writer:
                 self.write(part.parts, handlers)
             elif isinstance(part, Guarded):
                 self.write(part.parts, _reachable(part.handlers + handlers))
+            elif isinstance(part, Code):
+                self.lines += code_of(part.parts)
             else:
                 self.payloads.append(part.text)
 

@@ -86,7 +86,7 @@ class Builder:
     @contextmanager
     def statement(self) -> Iterator[None]:
         outer, self.parts, temporaries = self.parts, [], self._next_temporary
-        self._start_line()
+        self.start_line()
         yield
         outer.append(Statement(tuple(self.parts)))
         self.parts, self._next_temporary = outer, temporaries
@@ -130,7 +130,7 @@ class Builder:
     def goto(self, label: str) -> None:
         self.emit(f"goto{self._encoding.pick(('/16', '/32'))} {label}")
 
-    def _start_line(self) -> None:
+    def start_line(self) -> None:
         if self.theme.line_rate:
             self.line = max(1, self.line + self.dice.pick((1, 1, 1, 1, 2, 3, 11, -5, 40, -17)))
             self.emit(f".line {self.line}")
@@ -166,7 +166,7 @@ class Builder:
     def op(self, opcode: str, target: Var | None, *sources: Var, tail: object = None) -> None:
         """Emits `opcode target, sources..., tail`, through scratch registers where needed."""
         if self.dice.chance(self.theme.line_rate):
-            self._start_line()
+            self.start_line()
         limit = 16 if _has_four_bit_registers(opcode) else 256
         operands = [self._within(limit, source, 2 * at) for at, source in enumerate(sources)]
         written = target
@@ -234,7 +234,7 @@ class Builder:
                        into: Var | None) -> None:
         """Emits an invoke or a filled-new-array, and its move-result."""
         if self.dice.chance(self.theme.line_rate):
-            self._start_line()
+            self.start_line()
         count = sum(width(argument.kind) for argument in arguments)
         if count > 5:
             start = at = self.temporary("I", count).register

@@ -8,7 +8,7 @@ from generator.dice import Dice, weighted
 from generator.kinds import (ARRAYS, BASE, CALLS, NAMES, NUMBERS, OBJECT, OBJECTS, STRING, held_as,
                              is_reference, width)
 from generator.numbers import corner, wrap
-from program import NAME, Case
+from program import NAME, Case, Class, Code
 
 _Emit = Callable[[Builder], None]
 _SELF = f"Lt/{NAME};"
@@ -17,7 +17,7 @@ _CALLS_PER_CASE = 10
 _PLAIN: list[_Emit] = weighted(
     (6, heap.assign), (2, heap.show), (2, heap.show_expression), (2, heap.discard),
     (2, heap.store_field), (1, heap.store_element), (1, heap.call))
-_SIMPLE: list[_Emit] = weighted(
+SIMPLE: list[_Emit] = weighted(
     (2, arithmetic.fold), (4, arithmetic.algebra), (4, arithmetic.ranges), (1, arithmetic.commuted),
     (1, arithmetic.equal_reals), (5, heap.same_place), (2, heap.repeated_call), (2, heap.discard),
     (2, heap.call), (2, heap.long_call), (1, heap.bulk_array), (1, heap.subclass_alias),
@@ -39,7 +39,7 @@ def _theme(dice: Dice, min_sdk: int, result: bool, extra: Sequence[_Emit]) -> Th
     arrays = dice.some(("[I", *ARRAYS), dice.between(1, 2))
     kinds = ["I", BASE, *dice.some((*NUMBERS[1:], *NUMBERS[1:], OBJECT, OBJECT, STRING), 2),
              *arrays, held_as(fields[0].kind)]
-    simple = dice.some(_PLAIN, 6) + [*dice.some(_SIMPLE, dice.between(1, 4)), *extra] * 3
+    simple = dice.some(_PLAIN, 6) + [*dice.some(SIMPLE, dice.between(1, 4)), *extra] * 3
     return Theme(
         min_sdk=min_sdk, kinds=kinds, fields=fields, arrays=arrays,
         ints=[corner(dice, "I"), dice.between(-3, 10), dice.between(0, 3)],
@@ -188,10 +188,9 @@ def generate(seed: int, number: int, min_sdk: int) -> Case:
                 values.observe(b, variable)
     control.finish(b)
 
-    # Without debug info ART gives the pc as the line, which R8 relies on from API 26.
-    options = "-" + "L" * (theme.line_rate > 0 or min_sdk >= 26) + "G" * finalizes
     calls = [" ".join([str(min_sdk + dice.pick((0, 0, 1, 50))),
                        *(_argument(b, parameters, at) for at in range(len(parameters)))])
              for _ in range(_CALLS_PER_CASE)]
-    return Case(f"T{number}", _head(b, form, parameters, parent), tuple(b.parts), tuple(classes),
-                options, tuple(calls))
+    main = Class(_SELF, 0, (_head(b, form, parameters, parent), Code(tuple(b.parts)), ".end method"))
+    return Case(f"T{number}", (main, *map(Class.of, classes)), "-" + "G" * finalizes, tuple(calls),
+                (f"-keep class t.{NAME} {{ <init>(...); *** run(...); }}",))

@@ -248,7 +248,7 @@ def call(b: Builder, callee: tuple[str, str], into: Var | None) -> None:
 
 def log(b: Builder, value: Var) -> None:
     """Shows a value through a call, which is a barrier."""
-    b.call("static", f"Lh/Trace;->log({OBJECT if is_reference(value.kind) else value.kind})V",
+    b.call("static", f"{world.LOG}->log({OBJECT if is_reference(value.kind) else value.kind})V",
            value)
 
 

@@ -2,13 +2,23 @@
 
 from generator.builder import Field
 from generator.dice import Dice
-from generator.kinds import (BASE, CALLS, LONE, NAMES, OBJECT, OOPS, OTHER, SHAPE, STRING, SUB,
-                             access_suffix, is_reference, parameters_of, width)
+from generator.kinds import (BASE, CALLS, LONE, NAMES, NUMBERS, OBJECT, OOPS, OTHER, SHAPE, STRING,
+                             SUB, access_suffix, is_reference, parameters_of, width)
 
 INTRINSICS = "Lkotlin/jvm/internal/Intrinsics;"
 FINALIZABLE = "Lw/Finalizable;"
 NOISY = "Lw/Noisy;"
-LOG_INT = "Lh/Trace;->log(I)V"
+# dexmill moves no code that names a class it cannot see, so cases reach the harness through this.
+LOG = "Lw/Log;"
+LOG_INT = f"{LOG}->log(I)V"
+
+# What the harness needs of these classes.
+RULES = (
+    "-keep class w.Base { <init>(); *** reset(int); *** scramble(int); int digest*(); int quiet();"
+    " int bump(); static int go; static int shared; static int done; }",
+    "-keep class w.Sub, w.Other, w.Lone { <init>(); }",
+    "-keep interface w.Shape { int area(); }",
+    "-keep class w.Finalizable { static int finalized; }")
 
 _FIELD_KINDS = {"i": "I", "hidden": "I", "volatileI": "I", "j": "J", "f": "F", "d": "D", "z": "Z",
                 "b": "B", "c": "C", "s": "S", "o": OBJECT, "next": BASE, "ints": "[I"}
@@ -122,6 +132,9 @@ def _calls() -> str:
 
     return class_of(
         CALLS, OBJECT, *map(_mixer, MIXERS),
+        static(f"holdsLock({OBJECT})Z",
+               f"invoke-static {{p0}}, Ljava/lang/Thread;->holdsLock({OBJECT})Z", "move-result v0",
+               "return v0"),
         static("twice(I)I", "add-int v0, p0, p0", "return v0"),
         static("divide(II)I", "div-int v0, p0, p1", "return v0"),
         static("divideIndirectly(II)I", f"invoke-static {{p0, p1}}, {CALLS}->divide(II)I",
@@ -180,6 +193,10 @@ def sources() -> list[str]:
     finalized = f"{FINALIZABLE}->finalized:I"
     return [
         _base(), _calls(), _intrinsics(),
+        class_of(LOG, OBJECT, *(method(
+            f"public static log({kind})V",
+            f"invoke-static {{{'p0, p1' if width(kind) == 2 else 'p0'}}}, Lh/Trace;->log({kind})V",
+            "return-void") for kind in (*NUMBERS, OBJECT))),
         class_of("interface abstract " + SHAPE, OBJECT,
                  ".method public abstract area()I\n.end method"),
         class_of(SUB, BASE, ".implements " + SHAPE, ".field public hidden:I",

@@ -1,8 +1,8 @@
-# Runs the cases of a script, and prints "case NAME", a line for each call, and "end".
+# Runs the cases of a script, and prints "case NAME", each call's output, and "end", parted by "--".
 # The harness is never optimized: to dexmill it is code outside the app.
 #
 # A script has a line for each case:  NAME,OPTIONS,CALL,CALL...
-# OPTIONS holds L to print line numbers and G to count finalized objects.
+# OPTIONS holds G to count finalized objects.
 # A CALL is the value of SDK_INT and then the arguments (see Arguments), separated by spaces.
 .class public Lh/Main;
 .super Ljava/lang/Thread;
@@ -36,7 +36,7 @@
     new-instance v2, Lh/Main;
     invoke-direct {v2, v1}, Lh/Main;-><init>([Ljava/lang/String;)V
     invoke-virtual {v2}, Lh/Main;->start()V
-    const-wide/16 v3, 8000
+    const-wide/16 v3, 20000
     invoke-virtual {v2, v3, v4}, Lh/Main;->join(J)V
     invoke-virtual {v2}, Lh/Main;->isAlive()Z
     move-result v3
@@ -90,10 +90,7 @@
     iget-object v0, p0, Lh/Main;->words:[Ljava/lang/String;
     const/4 v1, 0
     aget-object v1, v0, v1
-    const-string v2, "L"
-    invoke-direct {p0, v2}, Lh/Main;->has(Ljava/lang/String;)Z
-    move-result v2
-    invoke-static {v1, v2}, Lh/Trace;->beginCase(Ljava/lang/String;Z)V
+    invoke-static {v1}, Lh/Trace;->beginCase(Ljava/lang/String;)V
     const-string v2, "t."
     invoke-virtual {v2, v1}, Ljava/lang/String;->concat(Ljava/lang/String;)Ljava/lang/String;
     move-result-object v1

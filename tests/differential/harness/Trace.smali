@@ -5,14 +5,12 @@
 
 .field private static text:Ljava/lang/StringBuilder;
 .field private static numbers:Ljava/util/IdentityHashMap;
-.field private static withLines:Z
 
-.method public static beginCase(Ljava/lang/String;Z)V
-    .locals 1
-    sput-boolean p1, Lh/Trace;->withLines:Z
+.method public static beginCase(Ljava/lang/String;)V
+    .locals 2
     new-instance v0, Ljava/lang/StringBuilder;
-    const-string p1, "case "
-    invoke-direct {v0, p1}, Ljava/lang/StringBuilder;-><init>(Ljava/lang/String;)V
+    const-string v1, "case "
+    invoke-direct {v0, v1}, Ljava/lang/StringBuilder;-><init>(Ljava/lang/String;)V
     sput-object v0, Lh/Trace;->text:Ljava/lang/StringBuilder;
     invoke-virtual {v0, p0}, Ljava/lang/StringBuilder;->append(Ljava/lang/String;)Ljava/lang/StringBuilder;
     invoke-static {}, Lh/Trace;->endCall()V
@@ -20,10 +18,9 @@
 .end method
 
 .method public static endCall()V
-    .locals 2
-    sget-object v0, Lh/Trace;->text:Ljava/lang/StringBuilder;
-    const/16 v1, '\n'
-    invoke-virtual {v0, v1}, Ljava/lang/StringBuilder;->append(C)Ljava/lang/StringBuilder;
+    .locals 1
+    const-string v0, "\n--\n"
+    invoke-static {v0}, Lh/Trace;->append(Ljava/lang/Object;)V
     new-instance v0, Ljava/util/IdentityHashMap;
     invoke-direct {v0}, Ljava/util/IdentityHashMap;-><init>()V
     sput-object v0, Lh/Trace;->numbers:Ljava/util/IdentityHashMap;
@@ -94,50 +91,65 @@
     invoke-static {v0}, Lh/Trace;->write(Ljava/lang/String;)V
     return-void
     :object
+    instance-of v0, p0, Ljava/lang/Throwable;
+    if-eqz v0, :plain
+    invoke-static {p0}, Lh/Trace;->logFrames(Ljava/lang/Throwable;)V
+    return-void
+    :plain
     invoke-virtual {p0}, Ljava/lang/Object;->getClass()Ljava/lang/Class;
     move-result-object v0
     invoke-virtual {v0}, Ljava/lang/Class;->getName()Ljava/lang/String;
     move-result-object v0
     invoke-static {v0}, Lh/Trace;->write(Ljava/lang/String;)V
-    instance-of v0, p0, Ljava/lang/Throwable;
-    if-eqz v0, :plain
-    invoke-static {p0}, Lh/Trace;->logLines(Ljava/lang/Throwable;)V
-    return-void
-    :plain
     invoke-static {p0}, Lh/Trace;->digest(Ljava/lang/Object;)I
     move-result v0
     invoke-static {v0}, Lh/Trace;->log(I)V
     return-void
 .end method
 
-# Logs the line of each frame that belongs to a generated class.
-.method private static logLines(Ljava/lang/Throwable;)V
+# Prints a stack trace as Java does, with its causes, but without messages or the harness's frames.
+.method private static logFrames(Ljava/lang/Throwable;)V
     .locals 5
-    sget-boolean v0, Lh/Trace;->withLines:Z
-    if-eqz v0, :done
+    const-string v0, "\n"
+    :throwable
+    invoke-static {v0}, Lh/Trace;->append(Ljava/lang/Object;)V
+    invoke-virtual {p0}, Ljava/lang/Object;->getClass()Ljava/lang/Class;
+    move-result-object v0
+    invoke-virtual {v0}, Ljava/lang/Class;->getName()Ljava/lang/String;
+    move-result-object v0
+    invoke-static {v0}, Lh/Trace;->append(Ljava/lang/Object;)V
     invoke-virtual {p0}, Ljava/lang/Throwable;->getStackTrace()[Ljava/lang/StackTraceElement;
     move-result-object v0
-    array-length v1, v0
-    :next
-    if-eqz v1, :done
-    add-int/lit8 v1, v1, -1
+    const/4 v1, 0
+    :frame
+    array-length v2, v0
+    if-ge v1, v2, :cause
     aget-object v2, v0, v1
     invoke-virtual {v2}, Ljava/lang/StackTraceElement;->getClassName()Ljava/lang/String;
     move-result-object v3
-    const-string v4, "t."
-    invoke-virtual {v3, v4}, Ljava/lang/String;->startsWith(Ljava/lang/String;)Z
+    const-string v4, "h.Main"
+    invoke-virtual {v4, v3}, Ljava/lang/String;->equals(Ljava/lang/Object;)Z
     move-result v3
-    if-eqz v3, :next
-    const-string v3, "line"
-    invoke-static {v3}, Lh/Trace;->write(Ljava/lang/String;)V
-    invoke-virtual {v2}, Ljava/lang/StackTraceElement;->getLineNumber()I
-    move-result v2
-    invoke-static {v2}, Lh/Trace;->log(I)V
-    # When a static call fails to initialize its class, the interpreter shows a frame for the
-    # callee, which never began. Compiled code does not, and neither does any other trigger.
-    instance-of v3, p0, Ljava/lang/ExceptionInInitializerError;
-    if-eqz v3, :next
-    :done
+    if-nez v3, :cause
+    const-string v3, "\n\tat "
+    invoke-static {v3}, Lh/Trace;->append(Ljava/lang/Object;)V
+    invoke-static {v2}, Lh/Trace;->append(Ljava/lang/Object;)V
+    add-int/lit8 v1, v1, 1
+    goto :frame
+    :cause
+    invoke-virtual {p0}, Ljava/lang/Throwable;->getCause()Ljava/lang/Throwable;
+    move-result-object p0
+    const-string v0, "\nCaused by: "
+    if-nez p0, :throwable
+    const-string v0, "\n"
+    invoke-static {v0}, Lh/Trace;->append(Ljava/lang/Object;)V
+    return-void
+.end method
+
+.method private static append(Ljava/lang/Object;)V
+    .locals 1
+    sget-object v0, Lh/Trace;->text:Ljava/lang/StringBuilder;
+    invoke-virtual {v0, p0}, Ljava/lang/StringBuilder;->append(Ljava/lang/Object;)Ljava/lang/StringBuilder;
     return-void
 .end method
 
@@ -212,7 +224,13 @@
     invoke-virtual {p0}, Ljava/lang/Class;->getName()Ljava/lang/String;
     move-result-object p0
     :instance
-    instance-of v0, p0, Ljava/lang/Comparable;
+    instance-of v0, p0, Ljava/lang/String;
+    instance-of v1, p0, Ljava/lang/Number;
+    or-int/2addr v0, v1
+    instance-of v1, p0, Ljava/lang/Boolean;
+    or-int/2addr v0, v1
+    instance-of v1, p0, Ljava/lang/Character;
+    or-int/2addr v0, v1
     if-eqz v0, :numbered
     invoke-virtual {p0}, Ljava/lang/Object;->hashCode()I
     move-result v0
