@@ -8,7 +8,8 @@
 namespace dexmill::scheduler {
 namespace {
 
-Result<passes::Plan> read_config(const api::InputFile& config, const api::JobOptions& options) {
+Result<passes::Plan> read_config(const api::InputFile& config, const api::JobOptions& options,
+                                 const std::vector<passes::PassRequest>& preset) {
   const auto read_named = [&](const std::string& spelling) -> Result<std::string> {
     const auto given = options.config_files.find(spelling);
     if (given == options.config_files.end()) {
@@ -19,7 +20,7 @@ Result<passes::Plan> read_config(const api::InputFile& config, const api::JobOpt
   };
   const MappedFile file = TRY(MappedFile::open(config.path));
   return passes::plan_from_config(as_text(file.bytes()), read_named, passes::describe_passes(),
-                                  passes::shrink_passes());
+                                  passes::shrink_passes(), preset);
 }
 
 Status skip_passes(const std::vector<std::string>& names, passes::Plan& plan) {
@@ -41,7 +42,7 @@ Result<passes::Plan> make_plan(const api::JobOptions& options, std::vector<std::
   plan.passes =
       options.preset == api::Preset::kDefault ? passes::default_passes() : passes::shrink_passes();
   if (const std::optional<api::InputFile>& config = options.config) {
-    plan = TRY(read_config(*config, options).within(config->name));
+    plan = TRY(read_config(*config, options, plan.passes).within(config->name));
     if (options.preset == api::Preset::kNone) {
       plan.warnings = {"it has no effect, since --preset none runs no pass"};
     }

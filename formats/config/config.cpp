@@ -222,6 +222,7 @@ Result<Config> parse_config(std::string_view text) {
   Config config;
   config.settings = TRY(read_settings(root.get_object(), source));
   const std::vector<std::string> labels = TRY(read_labels(config));
+  config.has_list = find(config.options("redex"), "passes") != nullptr;
   for (const std::string& label : labels) {
     if (config.is_disabled(label)) continue;
     std::string name = TRY(resolve_label(root, label, source));

@@ -39,6 +39,7 @@ struct Config {
   std::vector<Setting> settings;
   // Without the disabled ones. A configuration that has no list runs ShrinkerPass.
   std::vector<ListedPass> passes;
+  bool has_list = false;
 
   // With `disabled`, if it is there.
   std::span<const Setting> options(std::string_view label) const;

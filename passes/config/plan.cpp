@@ -250,9 +250,10 @@ class Planner {
 
 Result<Plan> plan_from_config(std::string_view text, const ReadNamedFile& read_file,
                               const std::vector<PassInfo>& own,
-                              const std::vector<PassRequest>& shrink) {
+                              const std::vector<PassRequest>& shrink,
+                              const std::vector<PassRequest>& preset) {
   const config::Config config = TRY(config::parse_config(text));
-  return Planner(config, read_file, own, shrink).run();
+  return Planner(config, read_file, own, config.has_list || preset.empty() ? shrink : preset).run();
 }
 
 }  // namespace dexmill::passes

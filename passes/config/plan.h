@@ -21,11 +21,12 @@ struct Plan {
 // Gives the text of one of the files that `config::files_named_by` lists.
 using ReadNamedFile = std::function<Result<std::string>(const std::string& spelling)>;
 
-// `own` is `describe_passes()` and `shrink` is `shrink_passes()`, which a configuration without a
-// pass list runs. Messages do not name the configuration's file.
+// `own` is `describe_passes()` and `shrink` is `shrink_passes()`. A configuration without a pass
+// list runs `preset`, or else `shrink`. Messages do not name the configuration's file.
 Result<Plan> plan_from_config(std::string_view text, const ReadNamedFile& read_file,
                               const std::vector<PassInfo>& own,
-                              const std::vector<PassRequest>& shrink);
+                              const std::vector<PassRequest>& shrink,
+                              const std::vector<PassRequest>& preset = {});
 
 // The Redex passes that a configuration may name, with their options, for `dexmill passes`.
 std::vector<PassInfo> describe_redex_passes();
