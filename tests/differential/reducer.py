@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Iterator, Sequence
 
 from judge import Failure, Judge
-from program import NAME, Case, Guarded, Part, Statement, code_of, statements_in
+from program import OUTSIDE, Case, Code, Guarded, Part, Statement, code_of, statements_in
 
 _LINES_PER_STEP = 150_000
 _MOST_VARIANTS = 200
@@ -23,23 +23,28 @@ class _Edit:
     def apply(self, parts: tuple[Part, ...]) -> tuple[Part, ...]:
         result: list[Part] = []
         for part in parts:
-            if not isinstance(part, (Statement, Guarded)):
+            if isinstance(part, (Guarded, Code)):
+                result.append(replace(part, parts=self.apply(part.parts)))
+            elif not isinstance(part, Statement):
                 result.append(part)
-            elif isinstance(part, Guarded):
-                result.append(Guarded(part.handlers, self.apply(part.parts)))
             elif part in self.dropped:
                 continue
             elif part in self.unwrapped:
                 result += self.apply(tuple(statements_in(part.parts)))
             else:
-                result.append(Statement(self.apply(part.parts)))
+                result.append(replace(part, parts=self.apply(part.parts)))
         return tuple(result)
 
 
-def _edits(parts: tuple[Part, ...]) -> Iterator[_Edit]:
+def _edits(case: Case) -> Iterator[_Edit]:
     """Yields the edits to try, large ones first, and uses before their definitions."""
-    level = list(statements_in(parts))[::-1]
-    size = len(level) // 4
+    outermost = [each for owner in case.classes for each in statements_in(owner.parts)]
+    # A program's members come last: few can go before their uses have, and those go with them.
+    members = [each for each in outermost if str(each.parts[:1]).startswith((
+        "('.method", "('.field", "('.implements"))]
+    level = [inner for each in outermost
+             for inner in (statements_in(each.parts) if each in members else [each])][::-1]
+    size = len(level) // 2
     while size >= 4:
         yield from (_Edit(frozenset(level[at:at + size])) for at in range(0, len(level), size))
         size //= 4
@@ -48,44 +53,69 @@ def _edits(parts: tuple[Part, ...]) -> Iterator[_Edit]:
         yield from (_Edit(unwrapped=frozenset([statement])) for statement in level
                     if any(statements_in(statement.parts)))
         level = [inner for statement in level for inner in statements_in(statement.parts)]
+    yield from (_Edit(frozenset([member])) for member in members)
+
+
+def _pruned(case: Case) -> Case:
+    """Drops the classes and members that nothing names, apart from what is dropped."""
+    def is_needed(part: Part) -> bool:
+        return not isinstance(part, Statement) or not part.defines or part.defines in named
+
+    named = {case.classes[0].name, *(each.name for each in case.classes if each.place == OUTSIDE)}
+    waiting = [(each.name, part) for each in case.classes for part in each.parts]
+    while ready := [part for owner, part in waiting if owner in named and is_needed(part)]:
+        waiting = [(owner, part) for owner, part in waiting
+                   if not (owner in named and is_needed(part))]
+        text = "\n".join(code_of(tuple(ready)))
+        named.update(re.findall(r"Lt/[^;]+;", text), re.findall(r"->([^\s,]+)", text))
+        # In a call site, a parenthesis follows the handle.
+        named.update(re.findall(r"->(\S+)\)@", text))
+    return replace(case, classes=tuple(replace(each, parts=tuple(filter(is_needed, each.parts)))
+                                       for each in case.classes if each.name in named))
 
 
 def _assembles(case: Case) -> bool:
     """One undefined label would make smali refuse the whole batch."""
-    code = "\n".join(code_of(case.body))
-    return set(re.findall(r":l\d+", code)) <= set(re.findall(r"^:l\d+", code, re.M))
+    return all(set(re.findall(r":l\d+", code)) <= set(re.findall(r"^:l\d+", code, re.M))
+               for each in case.classes for code in each.text().split(".end method"))
 
 
 class Reducer:
     def __init__(self, judge: Judge, case: Case, failure: Failure, seconds: float) -> None:
         self.case = case
         self.failure = failure
-        self._judge = judge
+        self._judge = judge.only(failure.mode)
         self._deadline = time.monotonic() + seconds
+        self._prunes = False
 
     def reduce(self) -> None:
         """Leaves the smallest case found, which fails in the same way, in `case`."""
-        self._take_last([replace(self.case, calls=self.case.calls[:count])
-                         for count in range(len(self.case.calls), 0, -1)])
-        self._take_last([replace(self.case, calls=self.case.calls[-1:])])
+        calls = self.case.calls
+        shorter = [*(calls[:count] for count in range(len(calls), 1, -1)),
+                   *((call,) for call in calls)]
+        self._prunes = self._take_last([replace(each, calls=some) for each in (
+            self.case, _pruned(self.case)) for some in shorter]) >= len(shorter)
         while self._remove_statements():
             pass
-        if self.case.classes and NAME + "$" not in self.case.head + str(code_of(self.case.body)):
-            self._take_last([replace(self.case, classes=())])
 
     def _remove_statements(self) -> bool:
-        start, edits = self.case, list(_edits(self.case.body))
-        step = max(8, min(_MOST_VARIANTS, _LINES_PER_STEP // len(code_of(start.body))))
+        start, edits = self.case, list(_edits(self.case))
+        start_size = start.size()
+        step = max(8, min(_MOST_VARIANTS, _LINES_PER_STEP // start_size))
 
         def edited(edit: _Edit) -> Case:
-            return replace(start, body=edit.apply(start.body))
+            case = replace(start, classes=tuple(replace(each, parts=edit.apply(each.parts))
+                                                for each in start.classes))
+            return _pruned(case) if self._prunes else case
 
         taken = _Edit()
         for at in range(0, len(edits), step):
-            size = len(code_of(self.case.body))
-            batch = [edit for edit in edits[at:at + step]
-                     if len(code_of(edited(taken | edit).body)) < size]
-            harmless = [batch[n] for n in self._failing([edited(taken | edit) for edit in batch])]
+            size = self.case.size()
+            if 3 * size < 2 * start_size or time.monotonic() > self._deadline:
+                break  # Most of the remaining edits are to code that is gone.
+            batch = [(edit, case) for edit in edits[at:at + step]
+                     if (case := edited(taken | edit)).size() < size]
+            harmless = [batch[n][0] for n in self._failing([case for _, case in batch])]
             # Edits that are harmless alone mostly are together: take as many in a row as possible.
             while harmless:
                 sums = [taken | harmless[0]]
@@ -95,7 +125,7 @@ class Reducer:
                 if last >= 0:
                     taken = sums[last]
                 harmless = harmless[last + 2:]
-        return self.case is not start
+        return self.case is not start and time.monotonic() < self._deadline
 
     def _take_last(self, variants: Sequence[Case]) -> int:
         """Continues with the last variant that still fails, and returns its index or -1."""
@@ -107,10 +137,12 @@ class Reducer:
 
     def _failing(self, variants: Sequence[Case]) -> dict[int, Failure]:
         # Last first: of the variants that make dexmill itself fail, only the first is found.
-        cases = [replace(variant, name=f"T{at}") for at, variant in enumerate(variants)
+        letter = self.case.name[0]
+        cases = [replace(variant, name=f"{letter}{at}") for at, variant in enumerate(variants)
                  if _assembles(variant)][::-1]
         if not cases or time.monotonic() > self._deadline:
             return {}
         failures = self._judge.check(cases, drop_invalid=True).failures
         return {at: failure for at in range(len(variants))
-                if (failure := failures.get(f"T{at}")) and failure.kind == self.failure.kind}
+                if (failure := failures.get(f"{letter}{at}"))
+                and failure.kind == self.failure.kind}

@@ -2,7 +2,7 @@
 
 from generator import control
 from generator.builder import Var
-from generator.kinds import OBJECT, OBJECTS, STRING, parameters_of
+from generator.kinds import CALLS, OBJECT, OBJECTS, STRING, parameters_of, width
 from generator.programs import rules
 from generator.programs.body import Body, arguments, instance, invoke, show, static_methods, value
 from generator.programs.declarations import COMPARABLE, LIBRARY_LEVEL, RUNNABLE
@@ -10,6 +10,7 @@ from generator.programs.model import Type
 from generator.programs.statements import some_object, use
 from generator.support import BOOTSTRAP, CLASS, HANDLE, TOOLS
 from generator.values import log, observe, variable
+from generator.world import MIXERS
 
 _REFLECT = "Ljava/lang/reflect/"
 _UPDATER = "Ljava/util/concurrent/atomic/AtomicIntegerFieldUpdater;"
@@ -148,6 +149,10 @@ def method_handle(b: Body) -> None:
     method = b.dice.pick(choices)
     handle = f"invoke-static@{method.owner.name}->{method.text}"
     prototype = method.text[method.text.index("("):]
+    # smali counts too few outgoing registers for these calls, so an ordinary one makes room.
+    words = 1 + sum(map(width, method.signature.parameters))
+    mixer = next(each for each in MIXERS if sum(map(width, parameters_of(each))) >= words)
+    b.call("static", f"{CALLS}->{mixer}", *(b.constant(kind, 0) for kind in parameters_of(mixer)))
     given = arguments(b, method.signature)
     result = None if prototype.endswith("V") else b.temporary(method.signature.result)
     if b.theme.min_sdk >= 28 and b.dice.chance(0.5):
