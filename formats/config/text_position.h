@@ -13,10 +13,9 @@
 namespace dexmill::config {
 
 // Drops a byte order mark, and refuses what cannot be UTF-8 text of a sensible size.
-inline Result<std::string_view> plain_text(std::string_view file) {
-  constexpr size_t kMaxMegabytes = 16;
-  if (file.size() > kMaxMegabytes << 20) {
-    return Error::of(ErrorKind::kTooLarge, "it is larger than the limit of {} MiB", kMaxMegabytes);
+inline Result<std::string_view> plain_text(std::string_view file, size_t max_megabytes = 16) {
+  if (file.size() > max_megabytes << 20) {
+    return Error::of(ErrorKind::kTooLarge, "it is larger than the limit of {} MiB", max_megabytes);
   }
   if (file.find('\0') != std::string_view::npos) {
     return Error::bad_input("it is binary or UTF-16. Save it as UTF-8 text.");
