@@ -126,8 +126,7 @@ NamePattern::Outcome NamePattern::match_from(size_t index, std::string_view name
   return rest;
 }
 
-bool NamePattern::matches(std::string_view name, Captures& captures) const {
-  if (pieces_.empty()) return text_.empty() || name == text_;
+bool NamePattern::matches_pieces(std::string_view name, Captures& captures) const {
   return name.ends_with(text_of(pieces_.back(), captures)) &&
          !(needs_class_ && is_primitive(element_of(name))) &&
          match_from(0, name, captures) == Outcome::kMatch;
@@ -148,14 +147,27 @@ NamePattern::Ends NamePattern::ends(const Captures& captures) const {
   return ends;
 }
 
+void NamePattern::forget(Captures& captures) const {
+  for (const Piece& piece : pieces_) {
+    if (piece.what != Is::kText && piece.what != Is::kReference) capture(captures, piece.number, {});
+  }
+}
+
 void NamePattern::add_references(std::vector<uint32_t>& numbers) const {
   for (const Piece& piece : pieces_) {
     if (piece.what == Is::kReference && piece.number != UINT32_MAX) numbers.push_back(piece.number);
   }
 }
 
+bool NamePattern::has_open_reference(const Captures& captures) const {
+  return std::ranges::any_of(pieces_, [&](const Piece& piece) {
+    return piece.what == Is::kReference && text_of(piece, captures).data() == nullptr;
+  });
+}
+
 bool NameList::matches(std::string_view name, Captures& captures) const {
   for (const Entry& entry : entries) {
+    if (entry.negated && entry.pattern.has_open_reference(captures)) continue;
     if (entry.pattern.matches(name, captures)) return !entry.negated;
   }
   return accepts_the_rest();

@@ -14,6 +14,12 @@ namespace dexmill::rules {
 // Those past its size are not recorded.
 using Captures = std::vector<std::string_view>;
 
+inline void forget(Captures& captures, size_t first, size_t end) {
+  for (size_t number = first; number < end && number < captures.size(); ++number) {
+    captures[number] = {};
+  }
+}
+
 class NamePattern {
  public:
   enum class Of : uint8_t { kType, kMember };
@@ -27,7 +33,9 @@ class NamePattern {
 
   // Sets the captures of its wildcards, each as short as it can be. A reference to a wildcard that
   // has not matched stands for any text.
-  bool matches(std::string_view name, Captures& captures) const;
+  bool matches(std::string_view name, Captures& captures) const {
+    return pieces_.empty() ? text_.empty() || name == text_ : matches_pieces(name, captures);
+  }
 
   // What every match starts and ends with.
   struct Ends {
@@ -36,8 +44,9 @@ class NamePattern {
     bool is_exact = false;  // Then each of them is the whole name.
   };
   Ends ends(const Captures& captures) const;
-  // The only name that it matches, or nothing if it has a wildcard or reference.
-  std::string_view exact() const { return pieces_.empty() ? std::string_view(text_) : ""; }
+  // Whether it refers to a wildcard that has not matched, and so may match too much.
+  bool has_open_reference(const Captures& captures) const;
+  void forget(Captures& captures) const;  // Those of its own wildcards.
   // Appends the numbers, from 0, of the wildcards that it refers to.
   void add_references(std::vector<uint32_t>& numbers) const;
 
@@ -52,6 +61,7 @@ class NamePattern {
 
   // Its text, or a view without data if it is not known beforehand.
   std::string_view text_of(const Piece& piece, const Captures& captures) const;
+  bool matches_pieces(std::string_view name, Captures& captures) const;
   Outcome match_from(size_t index, std::string_view name, Captures& captures) const;
   Outcome match_run(size_t index, std::string_view name, Captures& captures) const;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <span>
 
 #include "formats/rules/class_spec.h"
 #include "support/suggest.h"
@@ -234,7 +235,7 @@ Status parse_rules(const std::string& name, std::string_view text, const ReadInc
   return parse_file(name, text, read_included, rules, 0);
 }
 
-bool Rules::keeps_attribute(std::string_view attribute) const {
+bool keeps_attribute(const std::vector<NameList>& attributes, std::string_view attribute) {
   Captures none;
   return std::ranges::any_of(attributes,
                              [&](const NameList& list) { return list.matches(attribute, none); });

@@ -66,6 +66,7 @@ struct KeepRule {
   bool allows_shrinking = false;
   bool includes_descriptor_classes = false;
   bool includes_code = false;
+  bool is_seed = false;  // It means only members that its class declares.
   std::optional<ClassSpec> condition;  // Of `-if`.
   ClassSpec target;
 };
@@ -79,9 +80,9 @@ struct Rules {
   std::string allow_access_modification;
   std::set<std::string> files;  // The names of those that were read.
   std::vector<std::string> warnings;
-
-  bool keeps_attribute(std::string_view attribute) const;
 };
+
+bool keeps_attribute(const std::vector<NameList>& attributes, std::string_view attribute);
 
 // Gives the text of an included file. Its name is its spelling, after the folder in the including
 // file's name. Nothing here opens a file.

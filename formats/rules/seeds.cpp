@@ -63,6 +63,7 @@ Status parse_seeds(const std::string& name, std::string_view text, Rules& rules)
     if (!is_member || owner != previous_owner) {
       rules.keep.push_back({.origin = fmt::format("{}, {}", name, positions.describe(start)),
                             .keeps = is_member ? Keeps::kMembers : Keeps::kClassAndMembers,
+                            .is_seed = true,
                             .target = {.names = {{{NamePattern::exactly(owner)}}}}});
     }
     previous_owner = is_member ? owner : "";
