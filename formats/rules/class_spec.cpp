@@ -127,7 +127,7 @@ class SpecParser {
   Result<MemberSpec> member() {
     MemberSpec spec{.first_wildcard = wildcards_};
     spec.qualifiers = TRY(qualifiers());
-    const Word first = TRY(word("a member or \"}\""));
+    Word first = TRY(word("a member or \"}\""));
     if (first.text == "*" && in_.next_is(';')) {
       spec.fields = spec.methods = true;
     } else if (first.text == "<fields>" || first.text == "<methods>") {
@@ -135,7 +135,8 @@ class SpecParser {
     } else if (in_.next_is('(')) {
       // Without a type it is a constructor, under any name; with a wildcard it may be any method.
       const bool is_pattern = first.text.find_first_of("*?") != std::string::npos;
-      TRY(member_name(is_pattern || first.text == "<clinit>" ? first : Word{"<init>"}, spec));
+      if (!is_pattern && first.text != "<clinit>") first.text = "<init>";
+      TRY(member_name(first, spec));
     } else if (first.text == "<init>" || first.text == "<clinit>") {
       return in_.expected("\"(\"");
     } else {
