@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "formats/config/config.h"
+#include "formats/rules/rules.h"
 #include "support/mapped_file.h"
 
 namespace dexmill::cli {
@@ -35,6 +36,21 @@ Status add_config_files(const api::InputFile& config, api::JobRequest& request) 
   return {};
 }
 
+// Parses the rules, which also finds a mistake in them before anything is uploaded.
+Status add_included_rules(const std::vector<api::InputFile>& keep, api::JobRequest& request) {
+  const auto read_included = [&](const std::string& name) -> Result<std::string> {
+    const MappedFile file = TRY(MappedFile::open(TRY(readable_file({.name = name}))).within(name));
+    request.config_files[name].name = name;
+    return std::string(as_text(file.bytes()));
+  };
+  rules::Rules rules;
+  for (const api::InputFile& given : keep) {
+    const MappedFile file = TRY(MappedFile::open(given.path).within(given.name));
+    TRY(rules::parse_rules(given.name, as_text(file.bytes()), read_included, rules));
+  }
+  return {};
+}
+
 Status expand_r8_outputs(api::JobRequest& request) {
   const fs::path folder = std::exchange(request.r8_outputs, {});
   if (folder.empty()) return {};
@@ -59,8 +75,10 @@ Status expand_r8_outputs(api::JobRequest& request) {
 Result<api::ResolvedJob> resolve_locally(api::JobRequest& request) {
   TRY(expand_r8_outputs(request));
   api::ResolvedJob job = TRY(api::resolve(request, readable_file));
-  if (!job.options.config) return job;
-  TRY(add_config_files(*job.options.config, request).within(job.options.config->name));
+  TRY(add_included_rules(job.options.keep, request));
+  if (const std::optional<api::InputFile>& config = job.options.config) {
+    TRY(add_config_files(*config, request).within(config->name));
+  }
   return api::resolve(request, readable_file);
 }
 

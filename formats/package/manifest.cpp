@@ -4,11 +4,14 @@
 
 #include <algorithm>
 #include <charconv>
-#include <protozero/pbf_reader.hpp>
 #include <string_view>
+
+#include "formats/resources/proto.h"
 
 namespace dexmill::package {
 namespace {
+
+using namespace resources::proto;
 
 constexpr uint32_t kMinSdkVersionId = 0x0101020c;
 
@@ -23,40 +26,6 @@ bool is_uses_sdk(const android::ResXMLTree& tree) {
   size_t length = 0;
   const char16_t* name = tree.getElementName(&length);
   return name != nullptr && std::u16string_view(name, length) == u"uses-sdk";
-}
-
-// Field numbers of aapt2's Resources.proto.
-constexpr uint32_t kNodeElement = 1;
-constexpr uint32_t kElementName = 3;
-constexpr uint32_t kElementAttribute = 4;
-constexpr uint32_t kElementChild = 5;
-constexpr uint32_t kAttributeText = 3;
-constexpr uint32_t kAttributeResourceId = 5;
-constexpr uint32_t kAttributeItem = 6;
-constexpr uint32_t kItemPrimitive = 7;
-constexpr uint32_t kPrimitiveDecimal = 6;
-constexpr uint32_t kPrimitiveHexadecimal = 7;
-
-// Every value of a field that holds a string or a message.
-std::vector<std::string_view> values_of(std::string_view message, uint32_t field) {
-  std::vector<std::string_view> values;
-  protozero::pbf_reader reader(message.data(), message.size());
-  while (reader.next(field, protozero::pbf_wire_type::length_delimited)) {
-    const protozero::data_view value = reader.get_view();
-    values.emplace_back(value.data(), value.size());
-  }
-  return values;
-}
-
-std::string_view value_of(std::string_view message, uint32_t field) {
-  const std::vector<std::string_view> values = values_of(message, field);
-  return values.empty() ? std::string_view() : values.back();
-}
-
-std::optional<int32_t> number_of(std::string_view message, uint32_t field) {
-  protozero::pbf_reader reader(message.data(), message.size());
-  if (!reader.next(field, protozero::pbf_wire_type::varint)) return std::nullopt;
-  return reader.get_int32();
 }
 
 std::optional<int32_t> proto_attribute_number(std::string_view attribute) {

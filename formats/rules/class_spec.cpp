@@ -127,7 +127,9 @@ class SpecParser {
   Result<MemberSpec> member() {
     MemberSpec spec{.first_wildcard = wildcards_};
     spec.qualifiers = TRY(qualifiers());
-    Word first = TRY(word("a member or \"}\""));
+    Result<Word> read = word("a member or \"}\"");
+    if (!read) return std::move(read).error();
+    Word& first = *read;
     if (first.text == "*" && in_.next_is(';')) {
       spec.fields = spec.methods = true;
     } else if (first.text == "<fields>" || first.text == "<methods>") {

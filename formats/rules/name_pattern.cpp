@@ -57,7 +57,9 @@ Result<NamePattern> NamePattern::parse(std::string_view text, Of of, uint32_t& w
       at += end + 1;
     } else if (rest[0] == '*') {
       const size_t stars = std::min(rest.find_first_not_of('*'), rest.size());
-      const Is what = stars > 2 ? Is::kAny : stars == 2 || text == "*" ? Is::kClass : Is::kInPackage;
+      const Is what = stars > 2                   ? Is::kAny
+                      : stars == 2 || text == "*" ? Is::kClass
+                                                  : Is::kInPackage;
       pattern.needs_class_ |= of == Of::kType && what != Is::kAny;
       pieces.push_back({what, wildcards++});
       at += stars;
@@ -98,7 +100,8 @@ NamePattern::Outcome NamePattern::match_run(size_t index, std::string_view name,
     if (rest == Outcome::kMatch && piece.what != Is::kReference) {
       capture(captures, piece.number, name.substr(0, length));
     }
-    if (rest != Outcome::kNotHere && (in_package || rest != Outcome::kNotInThisPackage)) return rest;
+    if (rest != Outcome::kNotHere && (in_package || rest != Outcome::kNotInThisPackage))
+      return rest;
   }
   return in_package ? Outcome::kNotInThisPackage : Outcome::kNowhere;
 }
@@ -149,7 +152,8 @@ NamePattern::Ends NamePattern::ends(const Captures& captures) const {
 
 void NamePattern::forget(Captures& captures) const {
   for (const Piece& piece : pieces_) {
-    if (piece.what != Is::kText && piece.what != Is::kReference) capture(captures, piece.number, {});
+    if (piece.what != Is::kText && piece.what != Is::kReference)
+      capture(captures, piece.number, {});
   }
 }
 

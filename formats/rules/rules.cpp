@@ -38,13 +38,28 @@ constexpr std::array kKeepDirectives = {
 
 // The directives that mean nothing to dexmill, by what follows them. They are still parsed, so that
 // a mistake after one cannot swallow a rule.
-constexpr auto kIgnoredAlone = std::to_array<std::string_view>(
-    {"adaptkotlinmetadata", "addconfigurationdebugging", "android", "dontobfuscate",
-     "dontpreverify", "dontrepackage", "dontskipnonpubliclibraryclasses",
-     "dontskipnonpubliclibraryclassmembers", "dontusemixedcaseclassnames", "forceprocessing",
-     "ignorewarnings", "keepkotlinmetadata", "keepparameternames", "mergeinterfacesaggressively",
-     "microedition", "optimizeaggressively", "overloadaggressively", "shrinkunusedprotofields",
-     "skipnonpubliclibraryclasses", "useuniqueclassmembernames", "verbose"});
+constexpr auto kIgnoredAlone =
+    std::to_array<std::string_view>({"adaptkotlinmetadata",
+                                     "addconfigurationdebugging",
+                                     "android",
+                                     "dontobfuscate",
+                                     "dontpreverify",
+                                     "dontrepackage",
+                                     "dontskipnonpubliclibraryclasses",
+                                     "dontskipnonpubliclibraryclassmembers",
+                                     "dontusemixedcaseclassnames",
+                                     "forceprocessing",
+                                     "ignorewarnings",
+                                     "keepkotlinmetadata",
+                                     "keepparameternames",
+                                     "mergeinterfacesaggressively",
+                                     "microedition",
+                                     "optimizeaggressively",
+                                     "overloadaggressively",
+                                     "shrinkunusedprotofields",
+                                     "skipnonpubliclibraryclasses",
+                                     "useuniqueclassmembernames",
+                                     "verbose"});
 constexpr auto kIgnoredWithList = std::to_array<std::string_view>(
     {"adaptclassstrings", "adaptresourcefilecontents", "adaptresourcefilenames", "dontnote",
      "dontwarn", "flattenpackagehierarchy", "keepdirectories", "keeppackagenames",
@@ -57,8 +72,8 @@ constexpr auto kIgnoredWithPath = std::to_array<std::string_view>(
 constexpr auto kIgnoredWithSpec = std::to_array<std::string_view>(
     {"alwaysinline", "assumenoescapingparameters", "assumenoexternalreturnvalues",
      "assumenoexternalsideeffects", "assumenosideeffects", "assumevalues", "checkdiscard",
-     "checkenumstringsdiscarded", "convertchecknotnull", "identifiernamestring",
-     "whyareyoukeeping", "whyareyounotinlining"});
+     "checkenumstringsdiscarded", "convertchecknotnull", "identifiernamestring", "whyareyoukeeping",
+     "whyareyounotinlining"});
 
 bool is_among(std::string_view name, std::span<const std::string_view> names) {
   return std::ranges::find(names, name) != names.end();
@@ -138,7 +153,8 @@ class FileParser {
         in_.word(",");
       }
     } else if (is_among(name, kIgnoredWithPath)) {
-      for (bool more = !in_.at_directive(); more; more = !in_.at_line_end() && !in_.at_directive()) {
+      for (bool more = !in_.at_directive(); more;
+           more = !in_.at_line_end() && !in_.at_directive()) {
         in_.word("");
       }
     } else if (!is_among(name, kIgnoredAlone)) {
@@ -230,8 +246,8 @@ Status parse_file(const std::string& name, std::string_view text, const ReadIncl
 
 }  // namespace
 
-Status parse_rules(const std::string& name, std::string_view text, const ReadIncluded& read_included,
-                   Rules& rules) {
+Status parse_rules(const std::string& name, std::string_view text,
+                   const ReadIncluded& read_included, Rules& rules) {
   return parse_file(name, text, read_included, rules, 0);
 }
 

@@ -66,7 +66,7 @@ struct KeepRule {
   bool allows_shrinking = false;
   bool includes_descriptor_classes = false;
   bool includes_code = false;
-  bool is_seed = false;  // It means only members that its class declares.
+  bool is_seed = false;                // It means only members that its class declares.
   std::optional<ClassSpec> condition;  // Of `-if`.
   ClassSpec target;
 };
@@ -89,8 +89,8 @@ bool keeps_attribute(const std::vector<NameList>& attributes, std::string_view a
 using ReadIncluded = std::function<Result<std::string>(const std::string& name)>;
 
 // Both add to `rules`. An error names the file, line and column.
-Status parse_rules(const std::string& name, std::string_view text, const ReadIncluded& read_included,
-                   Rules& rules);
+Status parse_rules(const std::string& name, std::string_view text,
+                   const ReadIncluded& read_included, Rules& rules);
 // R8's seeds.txt, which lists the classes and members that its rules matched.
 Status parse_seeds(const std::string& name, std::string_view text, Rules& rules);
 

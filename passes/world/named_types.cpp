@@ -130,12 +130,13 @@ void NamedTypes::name_members(NamedType& type, Storage& storage) const {
     for (const dex::Method& method : definition->methods) {
       const dex::MethodRef& ref = symbols_.method(method.id);
       const dex::Proto& proto = symbols_.proto(ref.proto);
-      members.push_back({.name = as_utf8(symbols_.text(ref.name), storage.texts),
-                         .type = types_[proto.result].name,
-                         .parameters = std::span(parameters_).subspan(first_parameter_[ref.proto],
-                                                                      proto.parameters.size()),
-                         .flags = flags_for_rules(method),
-                         .method = &method});
+      members.push_back(
+          {.name = as_utf8(symbols_.text(ref.name), storage.texts),
+           .type = types_[proto.result].name,
+           .parameters =
+               std::span(parameters_).subspan(first_parameter_[ref.proto], proto.parameters.size()),
+           .flags = flags_for_rules(method),
+           .method = &method});
     }
     if (mapping_ != nullptr) restore_names(*definition, std::span(members).subspan(first), storage);
   }

@@ -111,9 +111,9 @@ void SpecMatcher::find_hiding(const rules::Supertype& spec, const Captures& capt
   const bool is_class = flags && (*flags & dex::kAccInterface) == 0;
   const bool has_package = std::ranges::count(ends.prefix, '.') > 1;
   // With the SDK at hand, a name of any package is taken to mean one that the SDK or the input has.
-  const bool may_be_platform = linking::platform_may_define(descriptor) ||
-                               (!ends.is_exact && !has_package &&
-                                !types_.library().contains("Landroid/app/Activity;"));
+  const bool may_be_platform =
+      linking::platform_may_define(descriptor) ||
+      (!ends.is_exact && !has_package && !types_.library().contains("Landroid/app/Activity;"));
   for (const dex::TypeId id : types_.unresolved()) {
     const NamedType& type = types_[id];
     if (type.may_be_platform && !may_be_platform) continue;

@@ -1,3 +1,4 @@
+#include "passes/world/entry_points.h"
 #include "passes/world/keep_rules.h"
 #include "scheduler/stages/stages.h"
 
@@ -40,13 +41,26 @@ void take_directives(rules::Rules& rules, JobState& job) {
   std::vector<std::string>& warnings = job.report.warnings;
   warnings.insert(warnings.end(), rules.warnings.begin(), rules.warnings.end());
   if (!rules.dont_shrink.empty()) {
-    warnings.push_back(rules.dont_shrink + ": -dontshrink is given, so no class or member is removed");
+    warnings.push_back(rules.dont_shrink +
+                       ": -dontshrink is given, so no class or member is removed");
   }
   if (!rules.dont_optimize.empty()) {
     warnings.push_back(rules.dont_optimize +
                        ": -dontoptimize is given, so nothing is optimized across methods. Gradle's "
                        "proguard-android.txt has it; proguard-android-optimize.txt does not.");
   }
+}
+
+Status keep_referenced_by(const api::InputFile& user, JobState& job, passes::Pinner& pinner) {
+  std::vector<std::string> ignored;  // They are about what would be done to that package.
+  const MappedFile file = TRY(MappedFile::open(user.path));
+  const package::Package package =
+      TRY(package::Package::open(file.bytes(), job.parallel_for, ignored));
+  const dex::Program program = TRY(dex::read_program(package.code(), job.parallel_for, ignored));
+  pinner.begin(user.name);
+  passes::pin_referenced_by(program, job.program, pinner);
+  return passes::pin_named_by_resources(package, user.name + ": ", job.program, job.parallel_for,
+                                        pinner, job.report.warnings);
 }
 
 }  // namespace
@@ -61,7 +75,13 @@ Status set_up_world(JobState& job) {
                                    job.parallel_for);
     passes::pin_by_rules(rules.keep, types, job.parallel_for, *pinner);
   }
-  return {};
+  for (const api::InputFile& user : job.spec.options.keep_referenced_by) {
+    TRY(keep_referenced_by(user, job, *pinner).within(user.name));
+  }
+  if (!job.world.closed) return {};
+  return passes::pin_named_by_resources(job.package, "", job.program, job.parallel_for, *pinner,
+                                        job.report.warnings)
+      .within(job.spec.input.name);
 }
 
 }  // namespace dexmill::scheduler

@@ -1,0 +1,1 @@
+dexmill_test(rules USES dexmill_passes dexmill_fixtures)
