@@ -42,31 +42,48 @@ Result<dex::Code> Linearizer::write(MachineCode& code, std::span<const BlockId> 
   return assembler_.finish(code.registers, ins);
 }
 
-// Gives each type that a handler catches a move-exception of its own.
+// Gives each type that a handler catches a move-exception of its own. They share all that follows.
 void Linearizer::separate_exception_types() {
   MachineCode& code = *code_;
-  std::map<std::pair<BlockId, dex::TypeId>, BlockId> copies;
-  std::map<BlockId, dex::TypeId> first_type;
-  const size_t block_count = order_.size();
-  std::vector<std::pair<BlockId, BlockId>> added;  // (new block, the handler that it follows)
-  for (size_t index = 0; index < block_count; ++index) {
-    for (size_t entry = 0; entry < code[order_[index]].catches.size(); ++entry) {
-      const auto [handler, type] = code[order_[index]].catches[entry];
+  std::map<BlockId, std::map<dex::TypeId, BlockId>> starts;  // By handler and type.
+  bool any_is_shared = false;
+  for (const BlockId id : order_) {
+    for (const auto& [handler, type] : code[id].catches) {
       if (!takes_exception(code[handler])) continue;
-      if (first_type.try_emplace(handler, type).first->second == type) continue;
-      BlockId& copy = copies[{handler, type}];
-      if (!copy) {
-        copy = code.add_block(0, {});
-        code[copy].insts = code[handler].insts;
-        code[copy].next = code[handler].next;
-        added.emplace_back(copy, handler);
-      }
-      code[order_[index]].catches[entry].target = copy;
+      starts[handler][type] = handler;
+      any_is_shared |= starts[handler].size() > 1;
     }
   }
-  for (const auto& [copy, handler] : added) order_.insert(std::ranges::find(order_, handler), copy);
+  if (!any_is_shared) return;
+  // In the order of first use, since the order of ids differs from job to job.
+  std::map<BlockId, std::vector<BlockId>> added;
+  for (const BlockId id : order_) {
+    for (size_t entry = 0; entry < code[id].catches.size(); ++entry) {
+      const auto [handler, type] = code[id].catches[entry];
+      if (starts[handler].size() < 2) continue;
+      BlockId& start = starts[handler][type];
+      if (start == handler) {
+        start = code.add_block(0, {});
+        code[start].insts.push_back(code[handler].insts[0]);
+        code[start].next = handler;
+        added[handler].push_back(start);
+      }
+      code[id].catches[entry].target = start;
+    }
+  }
+  for (const auto& [handler, blocks] : added) {
+    MachineBlock& rest = code[handler];
+    rest.insts.erase(rest.insts.begin());
+    auto place = std::ranges::find(order_, handler);
+    if (rest.insts.empty()) {
+      for (const BlockId start : blocks) code[start].next = rest.next;
+      place = order_.erase(place);
+    }
+    order_.insert(place, blocks.begin(), blocks.end());
+  }
 }
 
+// Any handler that branches, and that a branch leads to as well, may be the head of a loop.
 void Linearizer::separate_handlers_from_loops() {
   MachineCode& code = *code_;
   entries_.assign(code.block_limit(), 0);
@@ -78,7 +95,7 @@ void Linearizer::separate_handlers_from_loops() {
   for (const BlockId id : order_) {
     for (size_t entry = 0; entry < code[id].catches.size(); ++entry) {
       const BlockId handler = code[id].catches[entry].target;
-      if (entries_[handler] < 2 || code[handler].branches.empty()) continue;
+      if (entries_[handler] == 0 || code[handler].branches.empty()) continue;
       BlockId& landing = landing_of[handler];
       if (!landing) {
         landing = code.add_block(0, {});

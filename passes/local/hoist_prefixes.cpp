@@ -25,7 +25,7 @@ struct HoistPrefixes final : MethodPass {
       const BlockId right = method[block].succs[1].target;
       if (left == right || method[left].preds.size() != 1 || method[right].preds.size() != 1)
         continue;
-      while (hoist_first(method, block, left, right)) cx.count(hoisted);
+      while (hoist_first(method, block, left, right, cx)) cx.count(hoisted);
       if (hoist_constant(method, block, right, left) ||
           hoist_constant(method, block, left, right)) {
         cx.count(arms);
@@ -33,7 +33,8 @@ struct HoistPrefixes final : MethodPass {
     }
   }
 
-  static bool hoist_first(ir::Method& method, BlockId block, BlockId left, BlockId right) {
+  static bool hoist_first(ir::Method& method, BlockId block, BlockId left, BlockId right,
+                          const PassContext& cx) {
     const InstId kept = method[left].first;
     const InstId copy = method[right].first;
     const ir::Inst& inst = method[kept];
@@ -42,6 +43,7 @@ struct HoistPrefixes final : MethodPass {
         !std::ranges::equal(method.args(kept), method.args(copy))) {
       return false;
     }
+    if (inst.op == Op::kCompare && cx.devices.need_branch_next_to_compare()) return false;
     if (inst.can_throw() && (!method[left].catches.empty() || !method[right].catches.empty())) {
       return false;
     }
