@@ -28,6 +28,7 @@ struct Assumption {
   Is what{};
   uint32_t from = 0;
   uint32_t to = 0;
+  // NOLINTNEXTLINE(modernize-use-nullptr): the check mistakes the defaulted comparison.
   friend auto operator<=>(const Assumption&, const Assumption&) = default;
 };
 

@@ -13,6 +13,7 @@ struct Fact {
   InstId value;
   int64_t bits = 0;
   uint8_t word = 0;  // 0 for a narrow value; 1 and 2 for the halves of a wide one.
+  // NOLINTNEXTLINE(modernize-use-nullptr): the check mistakes the defaulted comparison.
   friend auto operator<=>(const Fact&, const Fact&) = default;
 };
 using State = std::set<Fact>;
