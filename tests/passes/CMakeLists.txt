@@ -1,0 +1,1 @@
+dexmill_test(passes USES dexmill_text_tests)
