@@ -1,0 +1,4 @@
+find_package(benchmark REQUIRED)
+
+add_executable(stages_bench stages_bench.cpp)
+target_link_libraries(stages_bench PRIVATE dexmill_passes benchmark::benchmark)
