@@ -39,6 +39,11 @@ class Body(Builder):
     def may_call(self, method: Method, receiver: Type | None = None) -> bool:
         return method.signature.level < self.level and self.host.may_use(method, receiver)
 
+    def pick_callee(self, choices: list[tuple[Type, Method]]) -> tuple[Type, Method]:
+        """Prefers what nothing calls yet, so that most of a program runs."""
+        fresh = [each for each in choices if each[1].text not in self.program.reached]
+        return self.dice.pick(fresh if self.dice.chance(0.7) and fresh else choices)
+
     def nameable(self) -> list[Type]:
         return [each for each in self.program.own if self.host.may_name(each)]
 
@@ -72,7 +77,7 @@ def value(b: Body, kind: str, habit: str = "free", seed: int = 0) -> Var:
     if habit == "constant" and b.dice.chance(0.3 if b.outside else 0.93):
         return constant(b, kind, seed)
     if b.program.is_object(kind):
-        return (b.dice.chance(0.95) and instance(b, kind)) or b.constant(kind, 0)
+        return (b.dice.chance(0.97) and instance(b, kind)) or b.constant(kind, 0)
     if kind == "Z":
         skip, flag = b.label(), b.constant("I", 0)
         b.op("if-lez", None, values.variable(b, "I"), tail=skip)
@@ -101,6 +106,7 @@ def _constructors(b: Body, kind: str) -> list[Method]:
 def construct(b: Body, constructor: Method, given: Sequence[Var] | None = None) -> Var:
     kind = constructor.owner.name
     b.calls_left -= constructor.signature.level > 0
+    b.program.reached.add(constructor.text)
     if given is None and b.dice.chance(0.5):
         given = arguments(b, constructor.signature)
     made = b.make("new-instance", kind, tail=kind)
@@ -145,6 +151,8 @@ def instance(b: Body, kind: str) -> Var | None:
 def invoke(b: Body, holder: Type, method: Method, receiver: Var | None = None, *,
            given: Sequence[Var] | None = None, style: str = "", use: bool = True) -> Var | None:
     b.calls_left -= 1
+    if b.method.text in b.program.reached or b.method.shape == "driver":
+        b.program.reached.add(method.text)
     style = style or ("static" if method.static else "direct" if method.access == "private" else
                       "interface" if holder.interface else "virtual")
     if given is None:

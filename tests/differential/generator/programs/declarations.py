@@ -246,7 +246,7 @@ def declare(dice: Dice, min_sdk: int) -> Program:
     main = Type(f"Lt/{NAME}/a/Main;", program.types[OBJECT], flags=("public", "final"))
     program.types[main.name] = main
     hosts = [main, *(each for each in types if "public" in each.flags and each.constructors)]
-    for at in range(dice.between(2, 4)):
+    for at in range(2 + len(types) // 4):
         parameters = ("I", "I", "J", *(dice.pick(declarer.kinds) for _ in range(2)))
         program.roots.append(_add(dice.pick(hosts), fixed(f"root{at}", parameters, "V", ROOT_LEVEL),
                                   "public", "static", shape="root"))

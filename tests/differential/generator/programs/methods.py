@@ -149,13 +149,13 @@ def _root(b: Body) -> None:
         b.calls_left = 4
         with b.statement(), control.catching(b):
             invoke(b, root.owner, root)
-    for _ in range(b.dice.between(4, 8) if b.method.shape == "root" else b.dice.pick((0, 0, 3, 8))):
+    for _ in range(b.dice.between(4, 9) if b.method.shape == "root" else b.dice.pick((0, 0, 2, 5))):
         b.calls_left, b.budget = 5, 2
         with b.statement(), control.catching(b):
-            if b.dice.chance(0.4):
+            if b.dice.chance(0.3):
                 b.block(1, 1)
             else:
-                b.dice.pick((statements.use_object, statements.use_object, statements.call_static))(b)
+                b.dice.pick((statements.exercise, statements.call_static))(b)
 
 
 def _declare_locals(b: Body, count: int) -> None:

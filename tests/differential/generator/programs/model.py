@@ -142,6 +142,7 @@ class Program:
     motifs: list[int] = field(default_factory=list)  # Seeds of code that recurs.
     extras: dict[str, str] = field(default_factory=dict)  # Classes given as text, by name.
     rules: list[str] = field(default_factory=list)
+    reached: set[str] = field(default_factory=set)  # Signatures that the roots may lead to.
 
     @property
     def own(self) -> list[Type]:

@@ -69,7 +69,7 @@ def _use_field(b: Body, holder: Type, field: Field, receiver: Var | None = None)
 
 def use(b: Body, subject: Var) -> None:
     if b.calls_left > 0 and b.dice.chance(0.8) and (methods := instance_methods(b, subject)):
-        _call(b, *b.dice.pick(methods), subject)
+        _call(b, *b.pick_callee(methods), subject)
     elif fields := instance_fields(b, subject):
         _use_field(b, *b.dice.pick(fields), subject)
     else:
@@ -85,6 +85,16 @@ def use_object(b: Body) -> None:
         call_static(b)
 
 
+def exercise(b: Body) -> None:
+    """Makes an object, and calls several of its methods, whatever they throw."""
+    kinds = [each.name for each in b.program.own if each.made]
+    if kinds and (subject := instance(b, b.dice.pick(kinds))):
+        for _ in range(b.dice.between(2, 5)):
+            b.calls_left = 4
+            with b.statement(), control.catching(b):
+                use(b, subject)
+
+
 def use_field(b: Body) -> None:
     subject = b.dice.pick(b.objects) if b.objects and b.dice.chance(0.6) else None
     if subject and (fields := instance_fields(b, subject)):
@@ -96,7 +106,7 @@ def use_field(b: Body) -> None:
 
 def call_static(b: Body) -> None:
     if methods := static_methods(b):
-        _call(b, *b.dice.pick(methods))
+        _call(b, *b.pick_callee(methods))
     else:
         use_field(b)
 
@@ -138,7 +148,7 @@ def cast(b: Body) -> None:
         return
     related = [each for each in b.nameable() if b.program.fits(each.name, subject.kind)]
     tested, skip = b.dice.pick(related if related and b.dice.chance(0.8) else b.nameable()), b.label()
-    if b.dice.chance(0.8):
+    if b.dice.chance(0.9):
         b.op("if-eqz", None, test(b, subject, tested), tail=skip)
         mark(b)
     narrowed = b.cast(subject, tested.name)

@@ -53,26 +53,40 @@ def _field(dice: Dice, field: Field) -> str:
         f"= {initial}" if initial and field.static and dice.chance(0.4) else "")))
 
 
-def _class(dice: Dice, theme: Theme, program: Program, owner: Type, bare_rate: float) -> Class:
+def _class(dice: Dice, owner: Type, place: int, bodies: dict[Method, tuple[Part, ...]]) -> Class:
     assert owner.parent
     source = dice.pick((owner.name[:-1].rpartition("/")[2] + ".java", "Shared.kt"))
     parts: list[Part] = [" ".join((".class", *owner.flags, owner.name)),
                          f".super {owner.parent.name}", f'.source "{source}"']
     parts += [Statement((f".implements {each.name}",)) for each in owner.interfaces]
     parts += [Statement((_field(dice, each),), each.text) for each in owner.fields.values()]
-    methods = [*owner.constructors, *owner.methods.values()]
-    if owner.origin == "app" and dice.chance(
-            0.55 if any(each.static for each in owner.fields.values()) else 0.12):
-        methods.append(Method(owner, fixed("<clinit>", (), "V", dice.between(1, 4)), "",
-                              ("static", "constructor")))
-    for method in methods:
-        text = define(dice, theme, program, method, not dice.chance(bare_rate))
-        if method.signature in OBJECT_METHODS or method.shape == "driver":
-            parts += text  # Object's own would print an identity hash.
+    for method, text in bodies.items():
+        if method.owner is not owner:
+            continue
+        if method.shape == "driver":
+            parts += [Statement(text), world.constructor(OBJECT)]
+        elif method.signature in OBJECT_METHODS:
+            parts += text  # The reducer must leave these: Object's own show an identity hash.
         else:
             unseen = method.signature.name in ("<clinit>", "run", "compareTo")
             parts.append(Statement(text, "" if unseen else method.text))
-    return Class(owner.name, OUTSIDE if owner.origin == "outside" else 0, tuple(parts))
+    return Class(owner.name, place, tuple(parts))
+
+
+def _bodies(dice: Dice, program: Program, run: Method) -> dict[Method, tuple[Part, ...]]:
+    """Callers come first, so that each knows whether it can be reached."""
+    methods = [run]
+    for owner in program.own:
+        methods += [*owner.constructors, *owner.methods.values()]
+        if owner.origin == "app" and dice.chance(
+                0.55 if any(each.static for each in owner.fields.values()) else 0.12):
+            methods.append(Method(owner, fixed("<clinit>", (), "V", dice.between(1, 4)), "",
+                                  ("static", "constructor")))
+    themes = _themes(dice, program.min_sdk)
+    bare_rate = dice.pick((0, 0, 0, 0.2, 1))  # The share of methods without lines.
+    return {method: define(dice, themes[method.owner.origin == "outside"], program, method,
+                           not dice.chance(bare_rate))
+            for method in sorted(methods, key=lambda each: -each.signature.level)}
 
 
 def generate(seed: int, number: int, min_sdk: int, dex_files: int) -> Case:
@@ -83,17 +97,12 @@ def generate(seed: int, number: int, min_sdk: int, dex_files: int) -> Case:
     run = Method(driver, fixed("run", ("I", "I", "J"), "V", ROOT_LEVEL + 1), "public", ("static",),
                  "driver")
     driver.methods[run.text] = run
-    themes = _themes(dice, min_sdk)
-    bare_rate = dice.pick((0, 0, 0, 0.2, 1))  # The share of methods without lines.
-    classes = []
+    bodies, classes = _bodies(dice, program, run), []
     for owner in (driver, *program.own):
-        made = _class(dice, themes[owner.origin == "outside"], program, owner, bare_rate)
-        if owner is driver:
-            made = Class(made.name, OUTSIDE, (*made.parts, world.constructor(OBJECT)))
-        if made.place == OUTSIDE:
-            program.rules += rules.needed_by(program, owner, made.text())
-        classes.append(made if made.place == OUTSIDE
-                       else Class(made.name, dice.below(dex_files), made.parts))
+        outside = owner.origin == "outside"
+        classes.append(_class(dice, owner, OUTSIDE if outside else dice.below(dex_files), bodies))
+        if outside:
+            program.rules += rules.needed_by(program, owner, classes[-1].text())
     classes += [Class(name, dice.below(dex_files), (text,)) for name, text in program.extras.items()]
     calls = [f"{min_sdk} I{dice.between(-2, 9)} I{dice.pick((0, 1, 7, corner(dice, 'I')))}"
              f" J{corner(dice, 'J')}" for _ in range(_CALLS_PER_PROGRAM)]
