@@ -38,7 +38,10 @@ inline constexpr JobResultKind kArtifact{"artifact", "application/octet-stream",
 inline constexpr JobResultKind kMapping{"mapping", "text/plain; charset=utf-8",
                                         &storage::JobRecord::mapping};
 inline constexpr JobResultKind kReport{"report", "application/json", &storage::JobRecord::report};
-inline constexpr std::array kJobResults = {kArtifact, kMapping, kReport};
+// A job that has no baseline profile has no digest for it.
+inline constexpr JobResultKind kProfile{"profile", "text/plain; charset=utf-8",
+                                        &storage::JobRecord::profile};
+inline constexpr std::array kJobResults = {kArtifact, kMapping, kReport, kProfile};
 
 inline std::string job_path(const std::string& id) { return "/v1/jobs/" + id; }
 

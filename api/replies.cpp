@@ -45,6 +45,7 @@ json::object describe(const JobStatus& status) {
   } else if (job.state == JobState::kSucceeded) {
     json::object& results = out["results"].emplace_object();
     for (const JobResultKind& kind : kJobResults) {
+      if ((job.*kind.digest).empty()) continue;
       results[kind.name] = {{"url", result_path(job.id, kind)}, {"sha256", job.*kind.digest}};
     }
     out["metrics"] = json::parse(job.metrics);
@@ -108,6 +109,7 @@ Result<JobStatus> job_from_json(std::string_view text) try {
         {in.at_pointer("/error/status").to_number<unsigned>(), text_at(in, "/error/detail")});
   } else if (job.state == JobState::kSucceeded) {
     for (const JobResultKind& kind : kJobResults) {
+      if (kind.name == kProfile.name && !in.at("results").as_object().contains(kind.name)) continue;
       job.*kind.digest = text_at(in.at("results").at(kind.name), "/sha256");
     }
   }

@@ -20,9 +20,18 @@ struct PassedThrough {
   bool input_fault = false;  // Otherwise the fault is ours.
 };
 
+// How much of one profile was about the input.
+struct ProfileMatch {
+  std::string name;
+  std::string kind;
+  uint64_t entries = 0;
+  uint64_t matched = 0;
+};
+
 struct Report {
   std::string input_kind;  // apk, aab, zip or dex.
   uint32_t min_sdk = 0;
+  std::string lines;  // unchanged, added or renumbered.
   struct {
     uint64_t total = 0;           // With code.
     uint64_t optimized = 0;       // Went through SSA and the pipeline.
@@ -40,7 +49,9 @@ struct Report {
   std::map<std::string, std::map<std::string, int64_t>> passes;
   std::vector<std::pair<std::string, double>> phase_seconds;  // In order.
   std::vector<PassedThrough> passed_through;
+  std::vector<ProfileMatch> profiles;
   std::vector<std::string> warnings;
+  std::vector<std::string> inline_decisions;  // Lines of CSV, if they were asked for.
 };
 
 }  // namespace dexmill::api

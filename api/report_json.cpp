@@ -16,6 +16,7 @@ json::object metrics(const Report& report) {
   for (const auto& [phase, seconds] : report.phase_seconds) phases[phase] = seconds;
   return {
       {"min_sdk", report.min_sdk},
+      {"lines", report.lines},
       {"dex_bytes", sizes(report.dex_bytes)},
       {"package_bytes", sizes(report.package_bytes)},
       {"methods",
@@ -42,7 +43,17 @@ std::string report_to_json(const Report& report) {
                         {"reason", failure.reason},
                         {"input_fault", failure.input_fault}});
   }
+  json::array& profiles = all["profiles"].emplace_array();
+  for (const ProfileMatch& profile : report.profiles) {
+    profiles.push_back({{"name", profile.name},
+                        {"kind", profile.kind},
+                        {"entries", profile.entries},
+                        {"matched", profile.matched}});
+  }
   all["warnings"] = json::value_from(report.warnings);
+  if (!report.inline_decisions.empty()) {
+    all["inline_decisions"] = json::value_from(report.inline_decisions);
+  }
   return to_text(all);
 }
 

@@ -37,9 +37,16 @@ Status serve(const ServeArguments& arguments);
 
 struct ExplainArguments {
   api::JobRequest job;
-  std::string method;
+  std::string pattern;
 };
 Status explain(ExplainArguments arguments);
+Status why(ExplainArguments arguments);
+
+struct RetraceArguments {
+  std::string mapping;
+  std::string trace;  // Empty for standard input.
+};
+Status retrace(const RetraceArguments& arguments);
 
 struct BisectArguments {
   api::JobRequest job;

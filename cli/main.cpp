@@ -159,11 +159,30 @@ int run(int argc, char** argv) {
   command = app.add_subcommand("explain", "Show a method before and after each pass.");
   add_job(*command, explaining.job);
   command
-      ->add_option("METHOD", explaining.method,
+      ->add_option("METHOD", explaining.pattern,
                    "As com.app.Cart.total or 'Lcom/app/Cart;.total:(I)V'. `*` stands for any text.")
       ->type_name("")
       ->required();
   command->callback([&] { status = explain(std::move(explaining)); });
+
+  command = app.add_subcommand("why", "Show what keeps a class, field or method in the app.");
+  add_job(*command, explaining.job);
+  command
+      ->add_option("SYMBOL", explaining.pattern,
+                   "As com.app.Cart or com.app.Cart.total. `*` stands for any text.")
+      ->type_name("")
+      ->required();
+  command->callback([&] { status = why(std::move(explaining)); });
+
+  RetraceArguments retracing;
+  command = app.add_subcommand("retrace", "Turn stack traces back into those of the source.");
+  command->add_option("MAPPING", retracing.mapping, "The OUT.mapping.txt of the build that ran.")
+      ->type_name("")
+      ->required();
+  command
+      ->add_option("TRACE", retracing.trace, "As Java or logcat prints. Default: standard input.")
+      ->type_name("");
+  command->callback([&] { status = retrace(retracing); });
 
   BisectArguments bisecting;
   command = app.add_subcommand("bisect", "Find the method and the pass that break an app.");

@@ -29,7 +29,7 @@ Status optimize(OptimizeArguments arguments) {
   const scheduler::JobResult result = TRY(engine.run(spec));
   bar.clear();
   if (spec.cancel.stop_requested()) return Error::of(ErrorKind::kCancelled, "interrupted");
-  return outputs.commit(result.mapping, api::report_to_json(result.report));
+  return outputs.commit(result.mapping, result.profile, api::report_to_json(result.report));
 }
 
 }  // namespace dexmill::cli

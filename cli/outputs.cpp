@@ -28,6 +28,13 @@ std::string size_change(const json::value& sizes) {
                      100.0 * change / before);
 }
 
+std::string_view mapping_advice(std::string_view lines) {
+  if (lines == "renumbered") return " (upload it: no earlier mapping fits this build's lines)";
+  if (lines == "unchanged") return " (stack traces are as they were)";
+  return " (upload it to retrace moved code; the input's lines keep their meaning.\n"
+         "         If you do, --renumber-lines makes the app smaller still)";
+}
+
 std::string method_counts(const json::value& report) {
   std::string text =
       fmt::format("{} of {} rewritten", with_commas(count(report, "/methods/rewritten")),
@@ -65,26 +72,47 @@ Result<Outputs> Outputs::prepare(const std::string& output) {
   return Outputs(std::move(artifact), std::move(mapping), std::move(report));
 }
 
-Status Outputs::commit(std::string_view mapping, std::string_view report_json) {
+// That of an earlier run would not be about this OUT.
+Status Outputs::commit_profile(std::string_view profile) const {
+  std::error_code ignored;
+  if (profile.empty()) {
+    fs::remove(profile_name(), ignored);
+    return {};
+  }
+  Pending pending = TRY(prepare_one(profile_name()));
+  TRY(pending.file.append(as_bytes(profile)));
+  return pending.file.rename_to(pending.target);
+}
+
+Status Outputs::commit(std::string_view mapping, std::string_view profile,
+                       std::string_view report_json) {
   TRY(mapping_.file.append(as_bytes(mapping)));
   TRY(report_.file.append(as_bytes(report_json)));
+  TRY(commit_profile(profile));
   for (Pending* pending : {&mapping_, &report_, &artifact_}) {
     TRY(pending->file.rename_to(pending->target));
   }
-  return print_summary(report_json);
+  return print_summary(report_json, !profile.empty());
 }
 
-Status Outputs::print_summary(std::string_view report_json) const {
+Status Outputs::print_summary(std::string_view report_json, bool has_profile) const {
   const json::value report = TRY(api::parse_json(report_json).within(report_.name));
   const std::string_view kind = report.at("input_kind").as_string();
   fmt::print("DEX      {}\n", size_change(report.at("dex_bytes")));
   if (kind != "dex") fmt::print("Package  {}\n", size_change(report.at("package_bytes")));
   fmt::print("Methods  {}\n", method_counts(report));
+  for (const json::value& profile : report.at("profiles").as_array()) {
+    fmt::print("Matched  {} of {} entries in {}\n", with_commas(count(profile, "/matched")),
+               with_commas(count(profile, "/entries")),
+               std::string_view(profile.at("name").as_string()));
+  }
   fmt::print("Output   {}{}\n", artifact_.name,
              kind == "apk"   ? " (aligned and unsigned: sign it with apksigner)"
              : kind == "aab" ? " (unsigned: sign it with jarsigner)"
                              : "");
-  fmt::print("Mapping  {}\nReport   {}\n", mapping_.name, report_.name);
+  fmt::print("Mapping  {}{}\nReport   {}\n", mapping_.name,
+             mapping_advice(report.at("lines").as_string()), report_.name);
+  if (has_profile) fmt::print("Profile  {}\n", profile_name());
   std::fflush(stdout);
   for (const json::value& warning : report.at("warnings").as_array()) {
     fmt::print(stderr, "dexmill: warning: {}\n", std::string_view(warning.as_string()));

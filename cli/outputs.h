@@ -1,4 +1,4 @@
-// OUT and the two files beside it.
+// OUT and the files beside it.
 #pragma once
 
 #include <filesystem>
@@ -19,8 +19,8 @@ class Outputs {
 
   TemporaryFile& artifact() { return artifact_.file; }
 
-  // Gives the three files their names, OUT last, and prints the summary.
-  Status commit(std::string_view mapping, std::string_view report_json);
+  // Gives the files their names, OUT last, and prints the summary. `profile` may be empty.
+  Status commit(std::string_view mapping, std::string_view profile, std::string_view report_json);
 
  private:
   struct Pending {
@@ -30,7 +30,9 @@ class Outputs {
   };
   static Result<Pending> prepare_one(const std::string& name);
   Outputs(Pending artifact, Pending mapping, Pending report);
-  Status print_summary(std::string_view report_json) const;
+  std::string profile_name() const { return artifact_.name + ".baseline-prof.txt"; }
+  Status commit_profile(std::string_view profile) const;
+  Status print_summary(std::string_view report_json, bool has_profile) const;
 
   Pending artifact_;
   Pending mapping_;

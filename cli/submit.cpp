@@ -69,10 +69,12 @@ Status submit(SubmitArguments arguments) {
       job, api::kArtifact, [&](Bytes bytes) { return outputs.artifact().append(bytes); },
       [&](double fraction) { bar.show("download", fraction); }));
   const std::string mapping = TRY(download_text(client, job, api::kMapping));
+  const std::string profile =
+      job.profile.empty() ? "" : TRY(download_text(client, job, api::kProfile));
   const std::string report = TRY(download_text(client, job, api::kReport));
   bar.clear();
   fmt::print("Job      {}\n", job.id);
-  return outputs.commit(mapping, report);
+  return outputs.commit(mapping, profile, report);
 }
 
 }  // namespace dexmill::cli

@@ -24,9 +24,14 @@ Effects of_field_access(const ir::Inst& inst, PassContext& cx) {
   if (inst.field() == cx.names.sdk_int && is_static && !stores) return {};
   const FieldFacts field = cx.facts->field_facts(inst.field());
   if (!field.is_plain) return kAnything;
-  const bool links = (stores ? field.writable : field.resolves) && field.is_static == is_static;
   const bool has_object = is_static || (inst.flags & ir::kOperandsChecked) != 0;
-  const Effects effects{.may_throw = !links || !has_object, .stores = stores};
+  // What is known of a value is known of a field of the app, and an instance shows that it links.
+  const bool is_known =
+      field.ignores_writes || (!stores && field.value.what != ValueFacts::Is::kUnknown);
+  const bool links =
+      is_known ? field.resolves || !is_static : (stores ? field.writable : field.resolves);
+  const Effects effects{.may_throw = !links || field.is_static != is_static || !has_object,
+                        .stores = stores && !field.ignores_writes};
   return is_static ? with_trigger(effects, inst, field.declaring_class, cx) : effects;
 }
 

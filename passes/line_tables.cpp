@@ -2,11 +2,25 @@
 
 #include <algorithm>
 
+#include "formats/dex/instruction.h"
+
 namespace dexmill::passes {
+
+void find_throwers(const dex::Code& code, std::span<const dex::LineEntry> lines,
+                   bool lines_are_offsets, std::vector<dex::LineEntry>& throwers) {
+  throwers.clear();
+  uint32_t line = dex::kNoLine;
+  for (uint32_t pc = 0; pc < code.units.size(); pc += dex::length_at(code.units, pc)) {
+    for (; !lines.empty() && lines[0].pc <= pc; lines = lines.subspan(1)) line = lines[0].line;
+    if (dex::can_throw(dex::Opcode(code.units[pc] & 0xff))) {
+      throwers.push_back({pc, lines_are_offsets ? pc : line});
+    }
+  }
+}
 
 bool LineTables::read(const dex::Code& input, uint32_t min_sdk) {
   input_ = &input;
-  lines_are_offsets_ = input.debug.empty() && min_sdk >= 26;
+  lines_are_offsets_ = input.debug.empty() && min_sdk >= dex::kFirstSdkWithAddressLines;
   input_lines_.clear();
   return input.debug.empty() || dex::decode_lines(input, input_lines_);
 }
@@ -23,9 +37,7 @@ bool LineTables::input_serves(std::span<const dex::LineEntry> throwers) const {
   }
   if (!input_->debug_shared || input_->debug_has_names) return false;
   return std::ranges::all_of(throwers, [&](dex::LineEntry at) {
-    const auto after = std::ranges::upper_bound(input_lines_, at.pc, {}, &dex::LineEntry::pc);
-    return at.pc < input_->units.size() &&
-           at.line == (after == input_lines_.begin() ? dex::kNoLine : after[-1].line);
+    return at.pc < input_->units.size() && at.line == input_line(at.pc);
   });
 }
 

@@ -11,15 +11,22 @@
 
 namespace dexmill::passes {
 
+// Replaces `throwers` with the throwing instructions of `code`, each with its line.
+void find_throwers(const dex::Code& code, std::span<const dex::LineEntry> lines,
+                   bool lines_are_offsets, std::vector<dex::LineEntry>& throwers);
+
 class LineTables {
  public:
   // False if the debug item says more than lines can.
   bool read(const dex::Code& input, uint32_t min_sdk);
   std::span<const dex::LineEntry> input_lines() const { return input_lines_; }
-  // From API 26, ART reports an instruction's address where there is no debug item, and R8 maps
-  // those addresses to lines.
+  // R8 then maps addresses to lines.
   bool lines_are_offsets() const { return lines_are_offsets_; }
 
+  // What a stack trace shows for the input's instruction there.
+  uint32_t input_line(uint32_t pc) const {
+    return lines_are_offsets_ ? pc : dex::line_at(input_lines_, pc);
+  }
   // No line of the input could be mistaken for a frame's.
   bool has_room_for_frames() const;
 

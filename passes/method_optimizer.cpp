@@ -3,10 +3,8 @@
 #include <algorithm>
 #include <chrono>
 
-#include "ir/device_check.h"
-#include "ir/lift.h"
 #include "ir/lower/lower.h"
-#include "ir/verify.h"
+#include "passes/code_check.h"
 #include "passes/inlining/inlining.h"
 #include "passes/line_tables.h"
 #include "passes/pipeline_table.h"
@@ -46,10 +44,6 @@ struct MethodOptimizer::State {
   Verdict find_lifetime_observer();
   void run_passes();
   MethodResult check(const dex::Method& source, const dex::Code& output);
-  void find_throwers(const dex::Code& code, std::span<const dex::LineEntry> lines, bool offsets);
-  std::string describe(const Verdict& verdict) const {
-    return fmt::format("{} at `{}`", verdict.reason, ir::print(method, verdict.where));
-  }
   void explain(std::string_view title) {
     if (cx.explanation == nullptr) return;
     cx.cfg.order();
@@ -66,8 +60,7 @@ struct MethodOptimizer::State {
   ir::Method method;
   PassContext cx;
   std::vector<Step> steps;
-  ir::Lifter lifter{method, cx.cfg};
-  ir::Verifier verifier{method, cx.cfg, cx.types, cx.core};
+  CodeCheck checks{method, cx.cfg, cx.types, cx.core, cx.devices};
   ir::Lowerer lowerer{method, cx.cfg};
   LineTables tables;
   Inlining inlining;
@@ -79,17 +72,6 @@ struct MethodOptimizer::State {
   std::vector<Clock::duration> times;
   Clock::time_point last_tick;
 };
-
-void MethodOptimizer::State::find_throwers(const dex::Code& code,
-                                           std::span<const dex::LineEntry> lines, bool offsets) {
-  throwers.clear();
-  uint32_t line = dex::kNoLine;
-  for (uint32_t pc = 0; pc < code.units.size(); pc += dex::length_at(code.units, pc)) {
-    for (; !lines.empty() && lines[0].pc <= pc; lines = lines.subspan(1)) line = lines[0].line;
-    if (dex::can_throw(dex::Opcode(code.units[pc] & 0xff)))
-      throwers.push_back({pc, offsets ? pc : line});
-  }
-}
 
 // What inlining gains is only an estimate. Where it was wrong, less is tried.
 MethodResult MethodOptimizer::State::optimize(const dex::Method& source, Arena& arena) {
@@ -109,14 +91,14 @@ void MethodOptimizer::State::begin_inlining(const dex::Method& source) {
   const dex::Code& input = *source.code;
   inlining.frames.assign(input.frames.begin(), input.frames.end());
   inlining.inlined.assign(input.inlined.begin(), input.inlined.end());
-  inlining.assumptions = verifier.assumptions();
+  inlining.assumptions = checks.verifier.assumptions();
   inlining.input_units = input.units.size();
   inlining.hot.clear();
   cx.inlining = inlining.offers != nullptr && tables.has_room_for_frames() ? &inlining : nullptr;
   if (cx.inlining == nullptr) return;
-  cx.facts->note_callee(
-      source.id);  // No method is offered to itself: this stands for its hot calls.
-  const std::span<const ir::Lifter::Decoded> decoded = lifter.decoded();
+  // No method is offered to itself: this stands for its hot calls.
+  cx.facts->note_callee(source.id);
+  const std::span<const ir::Lifter::Decoded> decoded = checks.lifter.decoded();
   for (const HotOffer& hot : inlining.offers->hot_offers()) {
     const auto call = std::ranges::lower_bound(decoded, hot.pc, {}, &ir::Lifter::Decoded::pc);
     if (call != decoded.end() && call->lifted) inlining.hot.push_back({call->lifted, hot.offer});
@@ -144,13 +126,13 @@ MethodResult MethodOptimizer::State::attempt(const dex::Method& source, Arena& a
   const dex::Code& input = *source.code;
   std::ranges::fill(cx.counts, 0);
   inlining.sites = inlining.allowances = 0;
-  inlining.has_spent_for_size = false;
+  inlining.has_run = inlining.has_spent_for_size = false;
   doing = kStageNames[kLift];
   if (!tables.read(input, cx.devices.min_sdk)) {
     return {Outcome::kLeftAlone, nullptr, "its lines come from several source files"};
   }
   method.reset(symbols, source.id, source.flags);
-  const Status lifted = lifter.lift(input, tables.input_lines(), tables.lines_are_offsets());
+  const Status lifted = checks.lifter.lift(input, tables.input_lines(), tables.lines_are_offsets());
   charge(kLift);
   if (!lifted) {
     const bool invalid = lifted.error().kind == ErrorKind::kBadInput;
@@ -158,15 +140,15 @@ MethodResult MethodOptimizer::State::attempt(const dex::Method& source, Arena& a
   }
   explain("as lifted");
   doing = kStageNames[kVerify];
-  Verdict verdict = verifier.verify(*cx.facts, false);
+  Verdict verdict = checks.verifier.verify(*cx.facts, false);
   charge(kVerify);
   if (verdict.what == Verdict::Is::kInvalid)
-    return {Outcome::kInputFault, nullptr, describe(verdict)};
+    return {Outcome::kInputFault, nullptr, checks.describe(verdict)};
   begin_inlining(source);
 
   LineTables::Table input_table{input.debug};
   if (!target.renumber_lines) {
-    find_throwers(input, tables.input_lines(), tables.lines_are_offsets());
+    find_throwers(input, tables.input_lines(), tables.lines_are_offsets(), throwers);
     input_table =
         tables.make(throwers, method.entry_line, method.proto().parameters.size(), input_item)
             .value_or(input_table);
@@ -174,7 +156,7 @@ MethodResult MethodOptimizer::State::attempt(const dex::Method& source, Arena& a
   if (verdict.what == Verdict::Is::kValid) verdict = find_lifetime_observer();
   MethodResult result = verdict.what == Verdict::Is::kValid
                             ? rewrite(source, input_table, arena)
-                            : MethodResult{Outcome::kLeftAlone, nullptr, describe(verdict)};
+                            : MethodResult{Outcome::kLeftAlone, nullptr, checks.describe(verdict)};
   if (result.code == nullptr && result.outcome != Outcome::kOurFault &&
       input_table.item.data() != input.debug.data()) {
     dex::Code lighter = input;
@@ -227,7 +209,7 @@ MethodResult MethodOptimizer::State::rewrite(const dex::Method& source,
   Result<dex::Code> lowered = lowerer.lower(cx.lowering);
   if (!lowered) return {Outcome::kOurFault, nullptr, lowered.error().message};
   dex::Code& output = *lowered;
-  find_throwers(output, lowerer.lines(), false);
+  find_throwers(output, lowerer.lines(), false, throwers);
   add_frames(output);
   const std::optional<LineTables::Table> table =
       tables.make(throwers, method.entry_line, method.proto().parameters.size(), output_item);
@@ -252,25 +234,13 @@ MethodResult MethodOptimizer::State::rewrite(const dex::Method& source,
 // Lifts the finished code again, so that what is verified is what will run.
 MethodResult MethodOptimizer::State::check(const dex::Method& source, const dex::Code& output) {
   method.reset(symbols, source.id, source.flags);
-  const Status lifted = lifter.lift(output, lowerer.lines(), false);
-  if (!lifted)
-    return {Outcome::kOurFault, nullptr, "the output is invalid " + lifted.error().message};
+  std::optional<Objection> objection =
+      checks.judge_output(output, lowerer.lines(), inlining.assumptions, *cx.facts);
+  if (objection && objection->is_invalid) {
+    return {Outcome::kOurFault, nullptr, std::move(objection->reason)};
+  }
   explain("as lowered, and lifted again");
-  const Verdict verdict = verifier.verify(*cx.facts, true);
-  if (verdict.what == Verdict::Is::kInvalid) {
-    return {Outcome::kOurFault, nullptr, "in the output, " + describe(verdict)};
-  }
-  if (verdict.what == Verdict::Is::kFragile) {
-    return {Outcome::kKept, nullptr, "in the output, " + describe(verdict)};
-  }
-  std::sort(inlining.assumptions.begin(), inlining.assumptions.end());
-  if (!verifier.assumes_only(inlining.assumptions, *cx.facts)) {
-    return {Outcome::kKept, nullptr, "the output would assume more of its types than the input"};
-  }
-  if (const char* hazard =
-          ir::find_device_hazard(output, lifter.decoded(), method, cx.cfg, cx.devices)) {
-    return {Outcome::kKept, nullptr, fmt::format("some devices fail where {}", hazard)};
-  }
+  if (objection) return {Outcome::kKept, nullptr, std::move(objection->reason)};
   return {Outcome::kRewritten};
 }
 

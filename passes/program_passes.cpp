@@ -1,6 +1,7 @@
 // The table of the passes over the whole program.
 #include <array>
 
+#include "passes/hot_calls/hot_calls_pass.h"
 #include "passes/outlining/outline_pass.h"
 #include "passes/packing/packing_pass.h"
 #include "passes/pipeline_table.h"
@@ -16,8 +17,8 @@ constexpr ProgramPassRow row() {
   return {T::kName, []() -> std::unique_ptr<Pass> { return std::make_unique<T>(); }, T::kHelp};
 }
 
-constexpr std::array kRows = {row<RemovalPass>(), row<ValuesPass>(), row<SignaturesPass>(),
-                              row<OutlinePass>(), row<PackingPass>()};
+constexpr std::array kRows = {row<RemovalPass>(),  row<ValuesPass>(),  row<SignaturesPass>(),
+                              row<HotCallsPass>(), row<OutlinePass>(), row<PackingPass>()};
 
 }  // namespace
 

@@ -11,11 +11,6 @@
 namespace dexmill::scheduler {
 namespace {
 
-// Nothing is renamed and every line keeps its meaning, so there is nothing to map.
-constexpr std::string_view kEmptyMapping =
-    "# compiler: dexmill\n"
-    "# {\"id\":\"com.android.tools.r8.mapping\",\"version\":\"2.2\"}\n";
-
 Status read(JobState& job) {
   api::Report& report = job.report;
   job.file = TRY(MappedFile::open(job.spec.input.path));
@@ -24,10 +19,6 @@ Status read(JobState& job) {
   job.profile = profile::read_baseline_profile(job.package, job.program, report.warnings);
   job.work = make_work_list(job.program);
 
-  job.result.mapping = kEmptyMapping;
-  if (const package::ZipEntry* own = job.package.mapping()) {
-    job.result.mapping = as_text(TRY(job.package.zip().read(*own)));
-  }
   report.input_kind = package::name_of(job.package.kind());
   report.min_sdk =
       package::choose_min_sdk(job.package, job.program, job.spec.options.min_sdk, report.warnings);
@@ -40,26 +31,6 @@ Status read(JobState& job) {
   report.methods.total = job.work.methods.size();
   for (const dex::DexInput& input : job.package.code())
     report.dex_bytes.before += input.bytes.size();
-  return {};
-}
-
-Status write(JobState& job) {
-  job.phases.begin(Phase::kWrite);
-  const dex::WrittenProgram written = TRY(
-      write_within_limits(job.program, job.work, job.report.min_sdk, job.parallel_for, job.report)
-          .within(job.spec.input.name));
-
-  job.phases.begin(Phase::kPackage);
-  std::vector<package::Change> changes;
-  for (const dex::WrittenFile& file : written.files) {
-    changes.push_back({file.name, file.bytes});
-    job.report.dex_bytes.after += file.bytes.size();
-  }
-  const profile::EncodedProfile encoded =
-      profile::encode_baseline_profile(job.profile, job.program, written);
-  profile::add_changes(job.package, encoded, changes);
-  job.report.package_bytes.after =
-      TRY(job.package.write(job.spec.artifact, changes, job.parallel_for));
   return {};
 }
 
@@ -90,7 +61,7 @@ Result<JobResult> run_job(const JobSpec& spec, Dispatcher& dispatcher, storage::
     for (const MethodTask& task : job.work.methods) input.emplace_back(task.method->id, task.input);
   }
   TRY(run_stages(job));
-  if (!spec.probe.only_asks()) TRY(write(job));
+  if (!spec.probe.only_asks()) TRY(write_output(job));
   job.phases.finish();
 
   report.methods.left_alone = report.methods.total - report.methods.optimized -
@@ -112,7 +83,9 @@ Engine::Engine(unsigned threads, storage::Cache* cache)
 Engine::~Engine() = default;
 
 Result<JobResult> Engine::run(const JobSpec& job) try {
-  return run_job(job, state_->dispatcher, state_->cache);
+  return run_within_limits(job, [this](const JobSpec& attempt) {
+    return run_job(attempt, state_->dispatcher, state_->cache);
+  });
 } catch (const Cancelled&) {
   return Error::of(ErrorKind::kCancelled, "{}: the job was cancelled", job.input.name);
 } catch (const std::bad_alloc&) {

@@ -215,6 +215,9 @@ Status JobService::produce_results(ActiveJob& job, JobRecord& record) {
   const JobResult result = TRY(parts_.run(spec));
   record.artifact = TRY(parts_.blobs.add_file(std::move(artifact)));
   record.mapping = TRY(parts_.blobs.add_bytes(as_bytes(result.mapping)));
+  if (!result.profile.empty()) {
+    record.profile = TRY(parts_.blobs.add_bytes(as_bytes(result.profile)));
+  }
   record.report = TRY(parts_.blobs.add_bytes(as_bytes(api::report_to_json(result.report))));
   record.metrics = api::metrics_to_json(result.report);
   return {};

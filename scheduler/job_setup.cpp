@@ -8,14 +8,18 @@
 namespace dexmill::scheduler {
 namespace {
 
+Result<std::filesystem::path> path_of_named(const std::string& spelling,
+                                            const api::JobOptions& options) {
+  const auto given = options.config_files.find(spelling);
+  if (given != options.config_files.end()) return given->second.path;
+  return Error::bad_input("it names the file \"{}\", which the job was not given", spelling);
+}
+
 Result<passes::Plan> read_config(const api::InputFile& config, const api::JobOptions& options,
                                  const std::vector<passes::PassRequest>& preset) {
   const auto read_named = [&](const std::string& spelling) -> Result<std::string> {
-    const auto given = options.config_files.find(spelling);
-    if (given == options.config_files.end()) {
-      return Error::bad_input("it names the file \"{}\", which the job was not given", spelling);
-    }
-    const MappedFile file = TRY(MappedFile::open(given->second.path).within(spelling));
+    const std::filesystem::path path = TRY(path_of_named(spelling, options));
+    const MappedFile file = TRY(MappedFile::open(path).within(spelling));
     return std::string(as_text(file.bytes()));
   };
   const MappedFile file = TRY(MappedFile::open(config.path));
@@ -61,9 +65,16 @@ Result<JobSetup> set_up_job(const api::JobOptions& options, std::vector<std::str
   passes::Plan plan = TRY(make_plan(options, warnings));
   Result<passes::Pipeline> pipeline = passes::Pipeline::make(plan.passes);
   if (!pipeline) return std::move(pipeline).error();
-  JobSetup setup{.pipeline = *std::move(pipeline), .facts = std::move(plan.facts)};
+  JobSetup setup{.pipeline = *std::move(pipeline),
+                 .facts = std::move(plan.facts),
+                 .inliner = std::move(plan.inliner)};
   for (const passes::PassRequest& pass : plan.passes) {
     if (std::ranges::count(setup.pass_names, pass.name) == 0) setup.pass_names.push_back(pass.name);
+  }
+  for (const std::string& spelling : plan.profile_files) {
+    if (options.preset == api::Preset::kNone) break;
+    setup.config_profiles.push_back(
+        {spelling, TRY(path_of_named(spelling, options).within(options.config->name))});
   }
   for (const api::InputFile& library : options.libraries) {
     setup.library_files.push_back(TRY(MappedFile::open(library.path).within(library.name)));

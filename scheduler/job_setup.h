@@ -8,6 +8,7 @@
 #include "api/job_options.h"
 #include "formats/library/library.h"
 #include "passes/facts/fact_options.h"
+#include "passes/inlining/inline_limits.h"
 #include "passes/pipeline.h"
 #include "support/mapped_file.h"
 
@@ -17,6 +18,8 @@ struct JobSetup {
   std::vector<std::string> pass_names;  // Each once, in the order in which they first run.
   passes::Pipeline pipeline;
   passes::FactOptions facts;
+  passes::InlinerOptions inliner;
+  std::vector<api::InputFile> config_profiles;  // The profiles that the configuration names.
   std::vector<MappedFile> library_files;
   library::Library library;
 };

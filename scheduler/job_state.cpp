@@ -20,6 +20,12 @@ passes::ProgramFacts JobState::link(std::span<const passes::ClassSummary> summar
                                               .world = &world});
 }
 
+passes::ProgramFacts JobState::link_declarations() const {
+  size_t classes = 0;
+  for (const dex::DexFile& file : program.files) classes += file.classes.size();
+  return link(std::vector<passes::ClassSummary>(classes));
+}
+
 void JobState::remake_work_list() {
   work = make_work_list(program);
   for (MethodTask& task : work.methods) {

@@ -13,6 +13,9 @@
 #include "scheduler/phases.h"
 #include "scheduler/work_list.h"
 
+namespace dexmill::dex {
+struct WritePlan;
+}
 namespace dexmill::mapping {
 class Mapping;
 }
@@ -35,6 +38,8 @@ struct JobState {
   void add_counts(std::string_view name, const passes::Pass& pass);
   // The facts of the program as it now is. They are void once a stage moves a class or member.
   passes::ProgramFacts link(std::span<const passes::ClassSummary> summaries = {}) const;
+  // The same, for a stage that does not ask what methods do.
+  passes::ProgramFacts link_declarations() const;
   // For a stage that has added, removed or moved classes or members, or replaced code.
   void remake_work_list();
 
@@ -58,6 +63,8 @@ struct JobState {
   passes::World world;
   std::shared_ptr<passes::Profiles> profiles;  // Null if there is none of any kind.
   std::shared_ptr<passes::Remover> remover;    // Null until the first removal.
+  profile::RuleSet startup_rules;              // In the present ids, once profiles are rewritten.
+  std::shared_ptr<dex::WritePlan> write_plan;  // From packing.
   library::ApiLevels api_levels;
   std::vector<dex::TypeId> unverifiable;  // Classes with a method that fails verification.
   WorkList work;

@@ -1,24 +1,28 @@
 // How users name methods, in `--exclude` and `dexmill explain`.
 #pragma once
 
-#include <array>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "formats/dex/symbols.h"
 
 namespace dexmill::scheduler {
 
-// The ways to write one method, or its class:
-//   Lp/A;.run:(I)V   Lp/A;->run(I)V   Lp/A;.run   p.A.run   Lp/A;   p.A
-using MethodNames = std::array<std::string, 6>;
-MethodNames names_of(const dex::Symbols& symbols, dex::MethodId method);
+using Names = std::vector<std::string>;
+// The ways to write a class: Lp/A; and p.A
+Names own_names_of(const dex::Symbols& symbols, dex::TypeId type);
+// A member: Lp/A;.run:(I)V   Lp/A;->run(I)V   Lp/A;.run   p.A.run
+Names own_names_of(const dex::Symbols& symbols, dex::FieldId field);
+Names own_names_of(const dex::Symbols& symbols, dex::MethodId method);
+// Those of a method and of its class.
+Names names_of(const dex::Symbols& symbols, dex::MethodId method);
 
 // `*` stands for any text. Every other character, `[` included, stands for itself.
 class MethodPattern {
  public:
   explicit MethodPattern(std::string_view text);
-  bool matches(const MethodNames& names) const;
+  bool matches(const Names& names) const;
 
  private:
   std::string glob_;

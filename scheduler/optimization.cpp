@@ -31,7 +31,7 @@ class Worker {
         optimizer_(job.program.symbols, job.setup.pipeline, input.target) {
     tally_.counters.resize(job.setup.pipeline.counter_names().size());
     if (!job.spec.probe.explain.empty()) explained_.emplace(job.spec.probe.explain);
-    if (input.plan != nullptr) offers_.emplace(*input.plan, job.api_levels, input.target.min_sdk);
+    if (input.plan != nullptr) offers_.emplace(*input.plan);
     if (input.cache == nullptr) return;
     cached_.emplace(*input.cache);
     if (!offers_) return;

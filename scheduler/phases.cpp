@@ -13,8 +13,8 @@ struct PhaseInfo {
 };
 constexpr PhaseInfo kPhases[] = {
     {"read", 0, 0.04},     {"remove", 0.04, 0.06},  {"summarize", 0.06, 0.08},
-    {"link", 0.08, 0.12},  {"optimize", 0.12, 0.7}, {"finish", 0.7, 0.75},
-    {"write", 0.75, 0.85}, {"package", 0.85, 1},
+    {"link", 0.08, 0.12},  {"optimize", 0.12, 0.6}, {"outline", 0.6, 0.7},
+    {"finish", 0.7, 0.75}, {"write", 0.75, 0.85},   {"package", 0.85, 1},
 };
 
 }  // namespace

@@ -16,6 +16,7 @@ enum class Phase : uint8_t {
   kSummarize,
   kLink,
   kOptimize,
+  kOutline,
   kFinish,
   kWrite,
   kPackage

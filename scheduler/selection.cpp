@@ -24,7 +24,7 @@ Status select_methods(const JobSpec& job, const dex::Symbols& symbols, JobGraph&
   graph.for_each(work.shards.size(), [&](size_t shard, unsigned) {
     for (const uint32_t number : work.shards[shard].methods.indices()) {
       MethodTask& task = work.methods[number];
-      const MethodNames names = names_of(symbols, task.method->id);
+      const Names names = names_of(symbols, task.method->id);
       bool is_excluded = false;
       for (size_t index = 0; index < patterns.size(); ++index) {
         if (patterns[index].matches(names)) matched[index] = is_excluded = true;

@@ -1,16 +1,21 @@
-// Writes the DEX files such that the few names which passes add push no table over its limit.
+// The last resort for a DEX file that passes have taken over a reference limit, where no class may
+// move to another file: the job runs again with fewer passes.
 #pragma once
 
-#include "api/report.h"
-#include "formats/dex/writer.h"
-#include "scheduler/work_list.h"
+#include <functional>
+#include <string>
+
+#include "scheduler/engine.h"
 
 namespace dexmill::scheduler {
 
-// In a file that would be over a limit, every method that uses a name which the input file lacked
-// gets its input code back, with a warning.
-Result<dex::WrittenProgram> write_within_limits(const dex::Program& program, WorkList& work,
-                                                uint32_t min_sdk, const ParallelFor& parallel_for,
-                                                api::Report& report);
+// Thrown by `pack`. Like a cancellation, it ends the run.
+struct NoRoom {
+  std::string file;
+};
+
+using RunJob = std::function<Result<JobResult>(const JobSpec&)>;
+
+Result<JobResult> run_within_limits(const JobSpec& spec, const RunJob& run);
 
 }  // namespace dexmill::scheduler

@@ -145,6 +145,11 @@ Result<Action> get_result(const JobService& service, BlobStore& blobs, const Cal
                           const api::JobResultKind& kind) {
   const storage::JobRecord job = TRY(service.status(call.captures[0])).record;
   if (job.state == JobState::kSucceeded) {
+    if ((job.*kind.digest).empty()) {
+      return Error::of(ErrorKind::kNotFound,
+                       "job {} has no {}, as its package had none and it was given no ART profile",
+                       job.id, kind.name);
+    }
     return blob_response(blobs, job.*kind.digest, kind.content_type);
   }
   const std::string why = job.state == JobState::kFailed ? "it failed: " + job.error.message

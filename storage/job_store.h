@@ -38,6 +38,7 @@ struct JobRecord {
   std::string mapping;
   std::string report;
   std::string metrics;
+  std::string profile;  // A digest too, if it has a baseline profile.
 };
 
 struct AppRecord {

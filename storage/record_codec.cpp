@@ -16,7 +16,7 @@ auto fields_of(Record& r) {
   if constexpr (std::is_same_v<Plain, JobRecord>) {
     return std::tie(r.id, r.sequence, r.app, r.build, r.idempotency_key, r.request, r.state,
                     r.crashes, r.created_at, r.started_at, r.finished_at, r.error.kind,
-                    r.error.message, r.artifact, r.mapping, r.report, r.metrics);
+                    r.error.message, r.artifact, r.mapping, r.report, r.metrics, r.profile);
   } else if constexpr (std::is_same_v<Plain, AppRecord>) {
     return std::tie(r.name, r.builds, r.latest_build);
   } else {

@@ -102,6 +102,7 @@ class Source {
 Value plain_value(const json::value& value) {
   if (value.is_bool()) return value.get_bool();
   if (value.is_int64()) return value.get_int64();
+  if (value.is_double()) return value.get_double();
   if (value.is_string()) return std::string(value.get_string());
   if (!value.is_array()) return {};
   std::vector<std::string> texts;
@@ -180,6 +181,28 @@ Result<std::vector<std::string>> read_labels(const Config& config) {
   return *labels;
 }
 
+// Adds those of a setting's paths that are new. One string may join several by `separators`.
+Status add_paths(const Setting* setting, std::vector<std::string>& files,
+                 std::string_view separators = {}) {
+  if (setting == nullptr) return {};
+  std::vector<std::string> paths;
+  if (const auto* list = std::get_if<std::vector<std::string>>(&setting->value)) {
+    paths = *list;
+  } else if (const auto* text = std::get_if<std::string>(&setting->value)) {
+    for (size_t start = 0, end = 0; end != std::string::npos; start = end + 1) {
+      end = text->find_first_of(separators, start);
+      paths.push_back(text->substr(start, end - start));
+    }
+  } else {
+    return Error::bad_input("{}: \"{}\" must be a file's name or a list of them", setting->place,
+                            setting->key);
+  }
+  for (std::string& path : paths) {
+    if (!path.empty() && std::ranges::count(files, path) == 0) files.push_back(std::move(path));
+  }
+  return {};
+}
+
 }  // namespace
 
 const Setting* find(std::span<const Setting> settings, std::string_view key) {
@@ -215,6 +238,31 @@ const Setting* Config::forest_file(const ListedPass& pass) const {
   return path == nullptr || path->empty() || *path == "none" ? nullptr : file;
 }
 
+std::vector<const Setting*> Config::inliner_files(const ListedPass& pass) const {
+  std::vector<const Setting*> files;
+  for (const char* key : {"random_forest_file", "caller_list_file"}) {
+    const Setting* file = find(options(pass.label), key);
+    if (pass.name != "PerfMethodInlinePass" || file == nullptr) continue;
+    const std::string* path = std::get_if<std::string>(&file->value);
+    if (path != nullptr && !path->empty()) files.push_back(file);
+  }
+  return files;
+}
+
+Result<std::vector<std::string>> Config::profile_files() const {
+  std::vector<std::string> files;
+  TRY(add_paths(find(settings, "agg_method_stats_files"), files));
+  TRY(add_paths(find(settings, "block_profiles_files"), files));
+  for (const ListedPass& pass : passes) {
+    if (pass.name != kBlockProfilesPass) continue;
+    TRY(add_paths(find(options(pass.label), "profile_files"), files, ":"));
+  }
+  const size_t before = files.size();
+  TRY(add_paths(find(settings, "coldstart_classes"), files));
+  if (files.size() == before) TRY(add_paths(find(settings, "default_coldstart_classes"), files));
+  return files;
+}
+
 Result<Config> parse_config(std::string_view text) {
   Source source(TRY(plain_text(text)));
   TRY(source.scan());
@@ -233,12 +281,12 @@ Result<Config> parse_config(std::string_view text) {
 
 Result<std::vector<std::string>> files_named_by(std::string_view text) {
   const Config config = TRY(parse_config(text));
-  std::vector<std::string> files;
+  std::vector<std::string> files = TRY(config.profile_files());
   for (const ListedPass& pass : config.passes) {
-    const Setting* file = config.forest_file(pass);
-    if (file == nullptr) continue;
-    const auto& path = std::get<std::string>(file->value);
-    if (std::ranges::find(files, path) == files.end()) files.push_back(path);
+    TRY(add_paths(config.forest_file(pass), files));
+    for (const Setting* file : config.inliner_files(pass)) {
+      TRY(add_paths(file, files));
+    }
   }
   return files;
 }

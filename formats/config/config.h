@@ -14,7 +14,8 @@
 namespace dexmill::config {
 
 // The first alternative stands for every value that no option takes.
-using Value = std::variant<std::monostate, bool, int64_t, std::string, std::vector<std::string>>;
+using Value =
+    std::variant<std::monostate, bool, int64_t, std::string, std::vector<std::string>, double>;
 
 // A key whose value is null is left out, as if it were not there.
 struct Setting {
@@ -35,6 +36,9 @@ struct ListedPass {
   std::string place;
 };
 
+// Listing it only makes a job read its `profile_files`.
+inline constexpr std::string_view kBlockProfilesPass = "InsertSourceBlocksPass";
+
 struct Config {
   std::vector<Setting> settings;
   // Without the disabled ones. A configuration that has no list runs ShrinkerPass.
@@ -46,6 +50,10 @@ struct Config {
   bool is_disabled(std::string_view label) const;
   // The forest file that a listed pass needs, or null.
   const Setting* forest_file(const ListedPass& pass) const;
+  // Its options that name a file for the inliner.
+  std::vector<const Setting*> inliner_files(const ListedPass& pass) const;
+  // The method profiles, block profiles and coldstart list that it names.
+  Result<std::vector<std::string>> profile_files() const;
 };
 
 Result<Config> parse_config(std::string_view text);

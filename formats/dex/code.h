@@ -30,12 +30,10 @@ inline constexpr uint32_t kFirstFrameLine = 1 << 30;
 
 struct Frame {
   enum class Is : uint8_t {
-    kInlined,    // At `line` of `method`, which was called from `caller`.
-    kNullCheck,  // Stands for the call of `method` at `caller`, when its receiver is null.
-    // A call of the outline `method`, whose lines are 1 to `line`. As many frames follow, each of
-    // which has as its `caller` the line that the outline's line stands for here.
-    kOutlineCall,
-    kOutlinedLine,
+    kInlined,       // At `line` of `method`, which was called from `caller`.
+    kNullCheck,     // Stands for the call of `method` at `caller`, when its receiver is null.
+    kOutlineCall,   // Of the outline `method`. `line` counts the kOutlinedLine frames that follow.
+    kOutlinedLine,  // The outline's `line` stands for `caller` here.
   };
   Is what{};
   MethodId method;
@@ -49,7 +47,7 @@ struct Code {
   uint16_t registers = 0;
   uint16_t ins = 0;
   uint16_t outs = 0;
-  // Other methods of the input use the same debug item, so replacing it frees nothing.
+  // Other methods use the same debug item, so replacing it frees nothing.
   bool debug_shared = false;
   // The debug item names parameters, locals or files.
   bool debug_has_names = false;

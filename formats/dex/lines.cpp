@@ -67,6 +67,11 @@ bool decode_lines(const Code& code, std::vector<LineEntry>& lines) {
   return !switches_file;
 }
 
+uint32_t line_at(std::span<const LineEntry> lines, uint32_t pc) {
+  const auto after = std::ranges::upper_bound(lines, pc, {}, &LineEntry::pc);
+  return after == lines.begin() ? kNoLine : after[-1].line;
+}
+
 void encode_lines(std::span<const LineEntry> lines, uint32_t parameter_count, Buffer& item) {
   while (!lines.empty() && lines.front().line == kNoLine) lines = lines.subspan(1);
   item.clear();

@@ -25,6 +25,12 @@ struct LineEntry {
 // switches to another source file, which lines alone cannot express.
 bool decode_lines(const Code& code, std::vector<LineEntry>& lines);
 
+// Of what `decode_lines` gave.
+uint32_t line_at(std::span<const LineEntry> lines, uint32_t pc);
+
+// From this API level on, ART reports an instruction's address where there is no debug item.
+inline constexpr uint32_t kFirstSdkWithAddressLines = 26;
+
 // Replaces `item` with the shortest debug item that has these lines and no names. Only the
 // first entries may have kNoLine. The item's first number is always the first line, so that
 // encoding and `shift_lines` commute.

@@ -57,13 +57,21 @@ void share_strings(std::span<References> container) {
 
 }  // namespace
 
+std::vector<References> collect_references(const Program& program,
+                                           const ParallelFor& parallel_for) {
+  std::vector<References> references(program.files.size());
+  parallel_for(references.size(), [&](size_t at) {
+    references[at] = collect_references(program.symbols, program.files[at]);
+  });
+  return references;
+}
+
 Result<WrittenProgram> write_program(const Program& program, uint32_t min_sdk,
-                                     const ParallelFor& parallel_for) {
+                                     const ParallelFor& parallel_for, WritePlan plan) {
   const std::vector<DexFile>& files = program.files;
   const std::vector<Container> containers = containers_of(program);
-  std::vector<References> references(files.size());
-  parallel_for(files.size(),
-               [&](size_t at) { references[at] = collect_references(program.symbols, files[at]); });
+  std::vector<References> references = std::move(plan.references);
+  if (references.empty()) references = collect_references(program, parallel_for);
   for (size_t at = 0; at < files.size(); ++at)
     TRY(check_limits(references[at]).within(files[at].name));
   for (const auto [first, end] : containers)
@@ -72,7 +80,7 @@ Result<WrittenProgram> write_program(const Program& program, uint32_t min_sdk,
   std::vector<std::unique_ptr<FileWriter>> writers(files.size());
   parallel_for(files.size(), [&](size_t at) {
     writers[at] = std::make_unique<FileWriter>(program.symbols, files[at],
-                                               std::move(references[at]), min_sdk);
+                                               std::move(references[at]), plan.startup, min_sdk);
   });
   std::vector<Status> encoded(files.size());
   parallel_for(2 * files.size(), [&](size_t task) {

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "formats/dex/program.h"
+#include "formats/dex/startup.h"
+#include "formats/dex/write/used_ids.h"
 #include "support/bytes.h"
 #include "support/parallel.h"
 #include "support/result.h"
@@ -18,6 +20,7 @@ struct WrittenTables {
   std::vector<TypeId> types;      // By type index.
   std::vector<MethodId> methods;  // By method index.
   std::vector<TypeId> classes;    // By class definition.
+  StartupPages startup;
 };
 
 struct WrittenFile {
@@ -27,13 +30,22 @@ struct WrittenFile {
 };
 
 struct WrittenProgram {
-  std::vector<WrittenFile> files;     // One per input of the reader, in order.
+  std::vector<WrittenFile> files;     // One per DexFile or container of them, in order.
   std::vector<WrittenTables> tables;  // One per DexFile: the same, unless there are containers.
+};
+
+// Of each file.
+std::vector<References> collect_references(const Program& program, const ParallelFor& parallel_for);
+
+struct WritePlan {
+  // Of each file as it now is, if the caller has collected them already.
+  std::vector<References> references;
+  Startup startup;  // In each file its code comes first, and so do its strings.
 };
 
 // Fails with kTooLarge if a file does not `fit`.
 Result<WrittenProgram> write_program(const Program& program, uint32_t min_sdk,
-                                     const ParallelFor& parallel_for);
+                                     const ParallelFor& parallel_for, WritePlan plan = {});
 
 // The lengths of a file's tables that 16-bit operands index.
 struct TableSizes {

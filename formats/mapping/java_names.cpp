@@ -102,4 +102,13 @@ std::string descriptor_of(std::string_view java_type) {
   return descriptor;
 }
 
+bool is_source_file_name(std::string_view text) {
+  const size_t dot = text.rfind('.');
+  if (dot == std::string_view::npos || dot + 1 == text.size()) return false;
+  return std::ranges::all_of(text.substr(dot + 1),
+                             [](char byte) { return byte >= 'a' && byte <= 'z'; }) &&
+         std::ranges::none_of(
+             text, [](char byte) { return uint8_t(byte) < ' ' || byte == '"' || byte == '\\'; });
+}
+
 }  // namespace dexmill::mapping

@@ -18,4 +18,10 @@ std::string java_type(std::string_view descriptor);
 void append_descriptors(std::string& out, std::string_view java_types);
 std::string descriptor_of(std::string_view java_type);
 
+// What R8 puts in place of a source file's name.
+inline constexpr std::string_view kNoSourceFile = "SourceFile";
+
+// Such as `Cart.kt`, but not a version that a build put in its place. It needs no escape in JSON.
+bool is_source_file_name(std::string_view text);
+
 }  // namespace dexmill::mapping

@@ -6,9 +6,20 @@
 namespace dexmill::package {
 namespace {
 
+using namespace std::string_view_literals;
+
 constexpr std::string_view kApkManifest = "AndroidManifest.xml";
 constexpr std::string_view kModuleManifest = "/manifest/AndroidManifest.xml";
 constexpr std::string_view kBaseModule = "base";
+
+constexpr std::string_view kFirstCode = "classes.dex";
+constexpr std::string_view kApkProfile = "assets/dexopt/baseline.prof";
+constexpr std::string_view kBundleProfiles = "BUNDLE-METADATA/com.android.tools.build.profiles";
+
+std::string numbered_code(std::string_view folder, size_t number) {
+  return number == 1 ? fmt::format("{}{}", folder, kFirstCode)
+                     : fmt::format("{}classes{}.dex", folder, number);
+}
 
 Kind kind_of(const Zip& zip) {
   if (zip.find(kApkManifest) != nullptr) return Kind::kApk;
@@ -93,11 +104,20 @@ Result<Package> Package::open(Bytes file, const ParallelFor& parallel_for,
 
 // The runtime stops at the first missing number.
 void Package::add_numbered_code(std::string_view folder, uint32_t module) {
-  std::string name = fmt::format("{}classes.dex", folder);
-  for (int next = 2; zip_.find(name) != nullptr; ++next) {
-    code_.push_back({.name = name, .module = module});
-    name = fmt::format("{}classes{}.dex", folder, next);
+  for (size_t number = 1; zip_.find(numbered_code(folder, number)) != nullptr; ++number) {
+    code_.push_back({.name = numbered_code(folder, number), .module = module});
   }
+}
+
+std::optional<std::string> Package::code_name(const std::string& first, size_t number) const {
+  if (number == 1) return first;
+  if (kind_ == Kind::kDex || (kind_ != Kind::kBundle && first != kFirstCode)) return std::nullopt;
+  const std::string folder = first.substr(0, first.size() - kFirstCode.size());
+  std::string name = numbered_code(folder, number);
+  if (zip_.find(name) == nullptr && zip_.find(numbered_code(folder, number + 1)) != nullptr) {
+    return std::nullopt;
+  }
+  return name;
 }
 
 Status Package::find_code(std::vector<std::string>& warnings) {
@@ -159,12 +179,18 @@ std::vector<const ZipEntry*> Package::manifests() const {
 }
 
 const ZipEntry* Package::profile() const {
-  if (kind_ != Kind::kBundle) return zip_.find("assets/dexopt/baseline.prof");
-  for (const std::string_view folder : {"BUNDLE-METADATA/com.android.tools.build.profiles",
-                                        "BUNDLE-METADATA/assets.dexopt", "base/assets/dexopt"}) {
+  if (kind_ != Kind::kBundle) return zip_.find(kApkProfile);
+  for (const std::string_view folder :
+       {kBundleProfiles, "BUNDLE-METADATA/assets.dexopt"sv, "base/assets/dexopt"sv}) {
     if (const ZipEntry* entry = zip_.find(fmt::format("{}/baseline.prof", folder))) return entry;
   }
   return nullptr;
+}
+
+std::string Package::profile_name() const {
+  if (const ZipEntry* entry = profile()) return std::string(entry->name);
+  return kind_ == Kind::kBundle ? fmt::format("{}/baseline.prof", kBundleProfiles)
+                                : std::string(kApkProfile);
 }
 
 const ZipEntry* Package::mapping() const {

@@ -44,10 +44,15 @@ class Package {
   // that are only data, such as those under assets/, are not among them.
   std::span<const dex::DexInput> code() const { return code_; }
 
+  // The entry for file `number`, from 1, of the module whose first file is `first`. Nothing if the
+  // runtime would not load such a file, or would then load one that it now ignores.
+  std::optional<std::string> code_name(const std::string& first, size_t number) const;
+
   // Of each module, the base first.
   std::vector<const ZipEntry*> manifests() const;
   // The baseline profile, or null. Its metadata has the same name with an `m` added.
   const ZipEntry* profile() const;
+  std::string profile_name() const;  // Where it is, or would be.
   // The R8 mapping that a bundle carries, or null.
   const ZipEntry* mapping() const;
 

@@ -31,6 +31,7 @@ struct DexMetadata {
   bool operator==(const DexMetadata&) const = default;
 };
 
+inline constexpr uint64_t kMaxProfileBytes = uint64_t{64} << 20;
 // Version 010 counts files in one byte.
 inline constexpr size_t kMaxProfiledFiles = 255;
 

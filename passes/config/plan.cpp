@@ -30,6 +30,7 @@ template <class To, class From>
 To convert(const From& value) {
   if (const bool* flag = std::get_if<bool>(&value)) return *flag;
   if (const int64_t* number = std::get_if<int64_t>(&value)) return *number;
+  if (const double* number = std::get_if<double>(&value)) return *number;
   return std::get<std::string>(value);
 }
 
@@ -39,9 +40,12 @@ Result<Value> typed(const Setting& setting, const Value& like) {
     if (const std::optional<bool> flag = config::as_flag(setting.value)) return Value(*flag);
   } else if (setting.value.index() == like.index()) {
     return setting.value;
+  } else if (std::holds_alternative<double>(like) &&
+             std::holds_alternative<int64_t>(setting.value)) {
+    return Value(double(std::get<int64_t>(setting.value)));
   }
-  constexpr std::string_view kTypes[] = {"", "true or false", "a whole number", "a string",
-                                         "a list of strings"};
+  constexpr std::string_view kTypes[] = {"",         "true or false",     "a whole number",
+                                         "a string", "a list of strings", "a number"};
   return Error::bad_input("{}: \"{}\" must be {}", setting.place, setting.key,
                           kTypes[like.index()]);
 }
@@ -64,8 +68,10 @@ class Planner {
 
   Result<Plan> run() {
     for (const Setting& setting : config_.settings) TRY(read_top_key(setting));
+    plan_.profile_files = TRY(config_.profile_files());
     TRY(add_own(allocator_, allocator_.name));
     for (const ListedPass& pass : config_.passes) TRY(add(pass));
+    TRY(read_inliner());
     if (find_named(own_, kAllocatorPass) != nullptr) plan_.passes.push_back(allocator_);
     return std::move(plan_);
   }
@@ -92,7 +98,7 @@ class Planner {
       return {};
     }
     // Redex has many keys that mean nothing here, so only a near miss of one of ours is an error.
-    std::vector<std::string> known{"redex", "pass_manager"};
+    std::vector<std::string> known{"redex", "pass_manager", "inliner"};
     for (const GlobalOption& option : global_options()) known.emplace_back(option.name);
     if (setting.is_object) known.insert(known.end(), pass_names_.begin(), pass_names_.end());
     const std::string name = setting.key.substr(0, setting.key.find('#'));
@@ -154,6 +160,7 @@ class Planner {
   }
 
   Status add(const ListedPass& pass) {
+    if (pass.name == config::kBlockProfilesPass) return {};
     if (const RedexPass* redex = find_named(redex_passes(), pass.name))
       return add_redex(pass, *redex);
     if (pass.name == kAllocatorPass) return add_own(allocator_, pass.label);
@@ -191,6 +198,12 @@ class Planner {
   Status add_redex(const ListedPass& listed, const RedexPass& pass) {
     Values values;
     for (const RedexOption& option : pass.options) values[option.name] = option.default_value;
+    const PassInfo* heir = find_named(own_, pass.gives_options_to);
+    if (heir != nullptr) {
+      for (const OptionInfo& option : heir->options) {
+        values.try_emplace(option.name, convert<Value>(option.default_value));
+      }
+    }
     const Values given = TRY(read_options(listed.label, values, pass.name != kShrinkerPass));
     std::set<std::string> off{std::string(kAllocatorPass)};
     for (const RedexOption& option : pass.options) {
@@ -201,13 +214,60 @@ class Planner {
       off.insert(option.switches.begin(), option.switches.end());
     }
 
-    for (const std::string& name : pass.runs) TRY(add_own({name}, name));
+    for (const std::string& name : pass.runs) {
+      PassRequest request{name};
+      if (heir != nullptr && name == heir->name) {
+        for (const OptionInfo& option : heir->options) {
+          const Values& source = given.contains(option.name) ? given : values;
+          request.options[option.name] = convert<OptionValue>(source.at(option.name));
+        }
+      }
+      if (pass.name == kPerfInlinePass) TRY(add_hot_inliner(listed, request));
+      TRY(add_own(std::move(request), name));
+    }
     if (!pass.allocator.empty()) choose_allocator(pass.allocator);
     if (pass.name != kShrinkerPass) return {};
     for (const PassRequest& request : shrink_) {
       if (!off.contains(request.name)) TRY(add_own(request, request.name));
     }
     return apply_shrinker_options(listed, values);
+  }
+
+  Status add_hot_inliner(const ListedPass& listed, PassRequest& request) {
+    for (const Setting* file : config_.inliner_files(listed)) {
+      const char* option = file->key == "caller_list_file" ? "caller_list" : "forest";
+      request.options[option] = TRY(read_file_(std::get<std::string>(file->value)));
+    }
+    const bool has_inliner = std::ranges::any_of(config_.passes, [](const ListedPass& pass) {
+      return pass.name == "inline" || pass.name == "MethodInlinePass";
+    });
+    return has_inliner ? Status() : add_own({"inline", {{"for_size", false}}}, "inline");
+  }
+
+  // What only tunes Redex's own inliner is accepted in silence, as nearly every file has some.
+  Status read_inliner() {
+    InlinerOptions& inliner = plan_.inliner;
+    inliner.throws = std::ranges::none_of(config_.passes, [](const ListedPass& pass) {
+      return pass.name == kPerfInlinePass || pass.name == "MethodInlinePass";
+    });
+    const std::map<std::string, std::vector<std::string>*> lists = {
+        {"blocklist", &inliner.blocklist},
+        {"caller_blocklist", &inliner.caller_blocklist},
+        {"no_inline_annos", &inliner.no_inline_annos},
+        {"no_inline_blocklist", &inliner.no_inline_blocklist}};
+    std::vector<std::string> known{"throws"};
+    for (const auto& [name, list] : lists) known.push_back(name);
+    for (const Setting& setting : config_.options("inliner")) {
+      if (const auto list = lists.find(setting.key); list != lists.end()) {
+        *list->second = std::get<std::vector<std::string>>(TRY(typed(setting, *list->second)));
+      } else if (setting.key == "throws") {
+        inliner.throws = std::get<bool>(TRY(typed(setting, true)));
+      } else if (nearest_name(setting.key, known, kNearMiss)) {
+        return Error::bad_input("{}: inliner has no option \"{}\".{}", setting.place, setting.key,
+                                did_you_mean(setting.key, known));
+      }
+    }
+    return {};
   }
 
   // The last choice counts, as the last allocation does in Redex.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "passes/facts/fact_options.h"
+#include "passes/inlining/inline_limits.h"
 #include "passes/pipeline.h"
 #include "support/result.h"
 
@@ -15,6 +16,8 @@ namespace dexmill::passes {
 struct Plan {
   std::vector<PassRequest> passes;
   FactOptions facts;
+  InlinerOptions inliner;
+  std::vector<std::string> profile_files;  // As the configuration spells them.
   std::vector<std::string> warnings;
 };
 

@@ -68,11 +68,42 @@ std::vector<RedexPass> make_passes() {
         {"method_blocklist", List()},
         {"split_postfix", true}}},
       {"FastRegAllocPass", {}, "fast"},
+      {"InstructionSequenceOutlinerPass",
+       {"outline"},
+       "",
+       {{"min_insns_size", int64_t{3}, "The fewest instructions in a sequence."},
+        {"max_insns_size", int64_t{77}, "The most instructions in a sequence."},
+        {"max_args", int64_t{5}, "The most argument words that an outline takes."},
+        {"savings_threshold", int64_t{10}, "The fewest code units that an outline saves."},
+        {"outline_from_primary_dex", false, "Take sequences from the first DEX file too."},
+        {"outline_throw_paths", false, "Take code that can only end in `throw` for cold."},
+        {"cost_invoke_with_result", int64_t{4}},
+        {"cost_invoke_without_result", int64_t{3}},
+        {"cost_method_body", int64_t{8}},
+        {"cost_method_metadata", int64_t{8}},
+        {"debug_make_crashing", false},
+        {"derive_method_profiles_stats", false},
+        {"full_dbg_positions", false},
+        {"obfuscate_method_names", false}},
+       "outline"},
+      {"InterDexPass", {"pack"}},
+      {"InterproceduralConstantPropagationPass", {"propagate-values", "const-prop"}},
       {"LocalDcePass", {"local-dce"}},
+      {"MethodInlinePass", {"inline"}},
       {"PeepholePass", {"peephole"}, "", {{"disabled_peepholes", List()}}},
+      {std::string(kPerfInlinePass),
+       {"inline-hot"},
+       "",
+       {{"decision_mode", std::string(),
+         "`forest`, `caller-list` or `method-profiles`; empty picks the first that has its file."},
+        {"random_forest_file", std::string(), "A file with the forest."},
+        {"caller_list_file", std::string(), "A file with a caller on each line."}},
+       "inline-hot"},
       {"ReduceGotosPass", {"simplify-cfg", "block-layout"}, "", {{"for_performance", false}}},
       {"RegAllocPass", {}, "thorough", {{"live_range_splitting", false}}},
       {"RemoveRedundantCheckCastsPass", {"casts"}, "", {{"weaken", true}}},
+      {"RemoveUnreachablePass", {"remove-unreachable"}},
+      {"RemoveUnusedArgsPass", {"change-signatures"}},
   };
 }
 
@@ -90,6 +121,7 @@ constexpr GlobalOption kGlobalOptions[] = {
 OptionValue shown(const config::Value& value) {
   if (const bool* flag = std::get_if<bool>(&value)) return *flag;
   if (const int64_t* number = std::get_if<int64_t>(&value)) return *number;
+  if (const double* number = std::get_if<double>(&value)) return *number;
   const std::string* text = std::get_if<std::string>(&value);
   return text != nullptr ? *text : std::string("[]");
 }
@@ -99,7 +131,8 @@ std::string help_for(const RedexPass& pass) {
     return "Runs the passes of --preset shrink that its options leave on.";
   if (!pass.allocator.empty())
     return fmt::format("Chooses the {} register allocator.", pass.allocator);
-  return fmt::format("Runs {}.", fmt::join(pass.runs, " and "));
+  return fmt::format("Runs {}{}.", fmt::join(pass.runs, " and "),
+                     pass.gives_options_to.empty() ? "" : ", whose options it takes as well");
 }
 
 }  // namespace

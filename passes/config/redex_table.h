@@ -24,6 +24,9 @@ struct RedexPass {
   std::vector<std::string> runs;  // Our passes. ShrinkerPass runs the default ones.
   std::string allocator;          // The value that it gives to that option of reg-alloc.
   std::vector<RedexOption> options;
+  // One of `runs`. It gets those of `options` that it has itself, with Redex's defaults, and every
+  // other option of its own may be given under the Redex pass's name too.
+  std::string gives_options_to;
 };
 
 struct GlobalOption {
@@ -34,6 +37,7 @@ struct GlobalOption {
 };
 
 inline constexpr std::string_view kShrinkerPass = "ShrinkerPass";
+inline constexpr std::string_view kPerfInlinePass = "PerfMethodInlinePass";
 
 std::span<const RedexPass> redex_passes();
 std::span<const GlobalOption> global_options();

@@ -23,16 +23,6 @@ struct Writes {
   std::optional<int64_t> constant;
 };
 
-bool survives_store(int64_t value, char type) {
-  switch (type) {
-    case 'Z': return value == 0 || value == 1;
-    case 'B': return value == int8_t(value);
-    case 'S': return value == int16_t(value);
-    case 'C': return value == uint16_t(value);
-    default: return type != 'L' && type != '[';
-  }
-}
-
 class ClassAnalysis {
  public:
   ClassAnalysis(ProgramFacts::Tables& tables, dex::TypeId type)

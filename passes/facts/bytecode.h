@@ -28,6 +28,17 @@ inline uint32_t argument_register(const dex::Instruction& call, uint32_t word) {
 
 inline uint32_t words_of(char shorty) { return shorty == 'J' || shorty == 'D' ? 2 : 1; }
 
+// Whether a field with a descriptor that starts with `type` gives this number back.
+inline bool survives_store(int64_t value, char type) {
+  switch (type) {
+    case 'Z': return value == 0 || value == 1;
+    case 'B': return value == int8_t(value);
+    case 'S': return value == int16_t(value);
+    case 'C': return value == uint16_t(value);
+    default: return type != 'L' && type != '[';
+  }
+}
+
 // Calls `test(opcode, pc)` on each instruction and payload, until it gives true.
 template <class Test>
 bool any_instruction(const dex::Code& code, Test test) {

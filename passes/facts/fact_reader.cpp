@@ -102,10 +102,11 @@ struct FactReader::State {
 
   FieldFacts field_facts(FieldId field) const {
     FieldFacts facts = tables.members.field_facts(from, field);
-    if (!facts.resolves) return facts;
+    if (!facts.declaring_class) return facts;
     const FieldId definition = tables.members.target(field).definition;
     facts.value = tables.values.value_of(definition);
     facts.ignores_writes |= tables.values.never_changes(definition);
+    facts.ignores_writes &= tables.members.may_write(from, field);
     return facts;
   }
 
@@ -122,7 +123,8 @@ struct FactReader::State {
     const Callee callee = tables.members.callee(from, invoke, method);
     CallFacts facts{.declaring_class = callee.declaring_class,
                     .links = callee.links,
-                    .result = tables.values.result_of(method)};
+                    .result = callee.only_target ? tables.values.result_of(callee.only_target)
+                                                 : tables.values.dispatched_result_of(method)};
     if (callee.only_target) add_target(facts, callee.only_target);
     if (!callee.only_target && !callee.is_declared_pure) return facts;
 
@@ -213,7 +215,8 @@ FactReader::~FactReader() = default;
 
 void FactReader::begin_method(uint32_t file, const dex::Class& owner, const dex::Method& method) {
   state_->from = state_->tables.hierarchy.viewpoint(file, owner, method);
-  state_->parameters = state_->tables.values.parameters_of(method.id);
+  state_->parameters =
+      state_->tables.values.parameters_of(state_->from.owner ? method.id : MethodId());
   state_->log.clear();
 }
 

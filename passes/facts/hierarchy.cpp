@@ -32,6 +32,7 @@ Viewpoint Hierarchy::viewpoint(uint32_t file, const dex::Class& owner,
   const TypeNode& found = node(from, owner.type);
   if (found.origin == Origin::kApp && (found.definition == &owner || !found.has_copies)) {
     from.owner = owner.type;
+    from.package = found.package;
   } else if (found.definition != nullptr) {
     from.hidden = owner.type;
   }
@@ -103,17 +104,18 @@ bool Hierarchy::is_accessible(const Viewpoint& from, TypeId type) const {
   const TypeNode& found = node(from, type);
   if (found.origin != Origin::kUnknown && (found.flags & dex::kAccPublic) != 0) return true;
   if (found.origin != Origin::kApp) return is_direct_supertype(from, type);
-  return from.owner && nodes_[from.owner].package == found.package;
+  return from.package == found.package;
 }
 
 bool Hierarchy::may_use_member(const Viewpoint& from, TypeId declaring, uint32_t flags) const {
   if ((flags & dex::kAccPublic) != 0) return true;
-  if (!from.owner || !declaring) return false;
+  if (!declaring) return false;
   if ((flags & dex::kAccPrivate) != 0) return declaring == from.owner;
-  const TypeNode& owner = nodes_[from.owner];
-  if (nodes_[declaring].origin == Origin::kApp && nodes_[declaring].package == owner.package) {
+  if (nodes_[declaring].origin == Origin::kApp && from.package == nodes_[declaring].package) {
     return true;
   }
+  if (!from.owner) return false;
+  const TypeNode& owner = nodes_[from.owner];
   return (flags & dex::kAccProtected) != 0 && !owner.is_interface() &&
          !nodes_[declaring].is_interface() && inherits(from.owner, declaring);
 }

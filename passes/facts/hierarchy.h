@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -51,6 +52,7 @@ struct Viewpoint {
   dex::TypeId hidden;  // The class, if it is a copy that another of its name hides.
   uint32_t module = 0;
   uint32_t file = 0;
+  std::optional<uint32_t> package;  // As TypeNode has it, if the class has its privileges.
   bool is_static = false;
   bool is_constructor = false;  // Of instances or of the class.
 };

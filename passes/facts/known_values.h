@@ -21,8 +21,12 @@ struct KnownValues {
     const Range range = parameter_ranges[definition.index];
     return std::span(parameters).subspan(range.first, range.count);
   }
-  ValueFacts result_of(dex::MethodId reference) const {
-    return reference.index < results.size() ? results[reference.index] : ValueFacts();
+  ValueFacts result_of(dex::MethodId definition) const {
+    return definition.index < results.size() ? results[definition.index] : ValueFacts();
+  }
+  ValueFacts dispatched_result_of(dex::MethodId reference) const {
+    return reference.index < dispatched_results.size() ? dispatched_results[reference.index]
+                                                       : ValueFacts();
   }
   ValueFacts value_of(dex::FieldId definition) const {
     return definition.index < fields.size() ? fields[definition.index] : ValueFacts();
@@ -33,9 +37,10 @@ struct KnownValues {
 
   std::vector<Range> parameter_ranges;  // By definition, into `parameters`.
   std::vector<ValueFacts> parameters;
-  std::vector<ValueFacts> results;  // By reference, for every kind of call.
-  std::vector<ValueFacts> fields;   // By definition.
-  std::vector<bool> unchanging;     // Every write stores what the field already holds.
+  std::vector<ValueFacts> results;             // By definition.
+  std::vector<ValueFacts> dispatched_results;  // By reference, whatever a call of it reaches.
+  std::vector<ValueFacts> fields;              // By definition.
+  std::vector<bool> unchanging;                // Every write stores what the field already holds.
 };
 
 }  // namespace dexmill::passes

@@ -2,7 +2,12 @@
 
 namespace dexmill::passes {
 
-const char* CalleeCheck::of_declaration(const dex::Method& callee, const Pins& pins) {
+const char* CalleeCheck::of_declaration(uint32_t number) const {
+  const dex::Method& callee = *graph_[number].method;
+  const Pins& pins = rules_.world.pins;
+  if (rules_.limits.forbids_callee(*graph_[number].owner, callee)) {
+    return "the configuration forbids it";
+  }
   if ((callee.flags & (dex::kAccSynchronized | dex::kAccDeclaredSynchronized)) != 0) {
     return "it takes a lock";
   }
@@ -22,6 +27,7 @@ const char* CalleeCheck::of_pair(uint32_t caller, uint32_t callee) {
   const dex::Class* owner = graph_[caller].owner;
   const linking::Viewpoint host = graph_.viewpoint(caller);
   if (!host.owner) return "nothing is known of the caller's class";
+  if (rules_.limits.forbids_caller(*owner)) return "the configuration forbids inlining here";
   if (graph_[callee].owner == owner) return nullptr;
   if (host_ != owner) {
     host_ = owner;

@@ -35,6 +35,7 @@ struct Site {
 };
 
 struct InlineCalls final : MethodPass {
+  Option<bool> for_size{this, "for_size", true, "Inline what saves bytes, not only what is hot."};
   Option<int64_t> max_instructions{
       this, "max_instructions", 1500,
       "How many instructions may be inlined into one method, apart from hot ones."};
@@ -46,6 +47,8 @@ struct InlineCalls final : MethodPass {
 
   void run(ir::Method& method, PassContext& cx) override {
     if (cx.inlining == nullptr || !method.may_have(Op::kInvoke)) return;
+    // What it has copied has been inlined into already, so a second run would find nothing.
+    if (std::exchange(cx.inlining->has_run, true)) return;
     find_sites(method, cx);
     if (sites.empty()) return;
     if (!body) body.emplace(cx.core);
@@ -105,7 +108,7 @@ struct InlineCalls final : MethodPass {
       if (offer.method == nullptr || (target && target != offer.method->id)) continue;
       sites.push_back({call, offer, true, !target});
     }
-    if (!target || sites.size() > earlier) return;
+    if (!target || !*for_size || sites.size() > earlier) return;
     cx.facts->note_callee(target);
     Site site{call, cx.inlining->offers->offer(target)};
     if (site.offer.refusal != nullptr) cx.missed(call, "{}", site.offer.refusal);

@@ -26,11 +26,10 @@ bool has_branches(const dex::Code& code) {
 
 }  // namespace
 
-InlinePlan::InlinePlan(const CallGraph& graph, const World& world, bool for_size,
-                       std::vector<HotSite> hot)
-    : graph_(graph), hot_(std::move(hot)), nodes_(graph.size()) {
+InlinePlan::InlinePlan(const CallGraph& graph, const InliningRules& rules, std::vector<HotSite> hot)
+    : graph_(graph), rules_(rules), hot_(std::move(hot)), nodes_(graph.size()) {
   std::ranges::stable_sort(hot_, {}, &HotSite::caller);
-  choose_candidates(world, for_size);
+  choose_candidates();
   assign_levels();
 }
 
@@ -38,7 +37,9 @@ std::span<const HotSite> InlinePlan::hot_sites(uint32_t caller) const {
   return std::ranges::equal_range(hot_, caller, {}, &HotSite::caller);
 }
 
-void InlinePlan::choose_candidates(const World& world, bool for_size) {
+void InlinePlan::choose_candidates() {
+  const World& world = rules_.world;
+  const CalleeCheck check(graph_, rules_);
   boost::unordered_flat_set<uint64_t> open_selectors;
   for (uint32_t number = 0; number < graph_.size(); ++number) {
     for (const CallSite& site : graph_.sites(number)) {
@@ -53,10 +54,10 @@ void InlinePlan::choose_candidates(const World& world, bool for_size) {
   for (uint32_t number = 0; number < graph_.size(); ++number) {
     Node& node = nodes_[number];
     const dex::Method& method = *graph_[number].method;
-    if (const char* reason = CalleeCheck::of_declaration(method, world.pins)) {
+    if (const char* reason = check.of_declaration(number)) {
       node = {.refusal = reason};
     }
-    if (node.sites == 0 || !for_size) continue;
+    if (node.sites == 0) continue;
     node.is_removable = world.may_remove && !world.pins.has(method.id, kKept) &&
                         !open_selectors.contains(graph_.selector_of(method.id));
     const bool may_move_whole = node.is_removable && node.sites == 1;

@@ -15,8 +15,7 @@ class InlinePlan {
   // A longer chain of calls is cut, which bounds the waves that a round takes.
   static constexpr uint32_t kLevels = 12;
 
-  // Without `for_size`, only the hot sites are inlined.
-  InlinePlan(const CallGraph& graph, const World& world, bool for_size, std::vector<HotSite> hot);
+  InlinePlan(const CallGraph& graph, const InliningRules& rules, std::vector<HotSite> hot);
 
   // A method inlines only methods of lower levels, so each level can be optimized in parallel.
   // Those that nothing inlines have the last.
@@ -38,10 +37,11 @@ class InlinePlan {
   };
 
   std::span<const HotSite> hot_sites(uint32_t caller) const;
-  void choose_candidates(const World& world, bool for_size);
+  void choose_candidates();
   void assign_levels();
 
   const CallGraph& graph_;
+  const InliningRules& rules_;
   std::vector<HotSite> hot_;  // By caller.
   std::vector<Node> nodes_;
 };
@@ -49,8 +49,7 @@ class InlinePlan {
 // One thread's view of the plan, from one caller at a time.
 class PlannedOffers final : public Offers {
  public:
-  PlannedOffers(InlinePlan& plan, const library::ApiLevels& api, uint32_t min_sdk)
-      : plan_(plan), check_(plan.graph_, api, min_sdk) {}
+  explicit PlannedOffers(InlinePlan& plan) : plan_(plan), check_(plan.graph_, plan.rules_) {}
 
   void begin_method(uint32_t number) { caller_ = number; }
   Offer offer(dex::MethodId callee) override;

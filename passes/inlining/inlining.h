@@ -53,6 +53,7 @@ struct Inlining {
   std::vector<ir::Assumption> assumptions;
   uint32_t sites = 0;
   uint32_t allowances = 0;  // Of all that may make the method larger.
+  bool has_run = false;
   bool has_spent_for_size = false;
 };
 

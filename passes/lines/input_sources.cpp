@@ -4,6 +4,9 @@
 #include <numeric>
 
 #include "formats/dex/debug_item.h"
+#include "formats/mapping/class_lines.h"
+#include "formats/mapping/java_names.h"
+#include "formats/mapping/notes.h"
 
 namespace dexmill::passes {
 namespace {
@@ -56,6 +59,28 @@ std::vector<InputMethod> InputSources::methods_of(dex::TypeId type) const {
 std::span<const InputMethod> methods_named(std::span<const InputMethod> methods,
                                            dex::StringId name) {
   return std::ranges::equal_range(methods, name, {}, &InputMethod::name);
+}
+
+std::vector<dex::MethodId> outlines_of_r8(const dex::Program& program,
+                                          const mapping::Mapping& mapping) {
+  const dex::Symbols& symbols = program.symbols;
+  std::vector<dex::MethodId> outlines;
+  for (const dex::DexFile& file : program.files) {
+    for (const dex::Class& input : file.classes) {
+      const mapping::MappedClass* mapped =
+          mapping.find(mapping::java_type(symbols.descriptor(input.type)));
+      if (mapped == nullptr || mapped->body.find(mapping::kOutlineNote) == std::string::npos)
+        continue;
+      const mapping::ClassLines lines(*mapped);
+      for (const dex::Method& method : input.methods) {
+        const std::string name = mapping::utf8(symbols.text(symbols.method(method.id).name));
+        if (std::ranges::any_of(lines.named(name).entries(), &mapping::Entry::is_outline)) {
+          outlines.push_back(method.id);
+        }
+      }
+    }
+  }
+  return outlines;
 }
 
 std::vector<dex::MethodId> methods_with_reserved_lines(const dex::Program& program,

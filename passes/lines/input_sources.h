@@ -40,6 +40,10 @@ class InputSources {
 std::span<const InputMethod> methods_named(std::span<const InputMethod> methods,
                                            dex::StringId name);
 
+// Those that the mapping marks as R8's outlines. Their callers' entries depend on their lines.
+std::vector<dex::MethodId> outlines_of_r8(const dex::Program& program,
+                                          const mapping::Mapping& mapping);
+
 // The methods with a line of their own that would be taken for a frame's, or for none.
 std::vector<dex::MethodId> methods_with_reserved_lines(const dex::Program& program,
                                                        const ParallelFor& parallel_for);

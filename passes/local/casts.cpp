@@ -62,11 +62,32 @@ struct Casts final : MethodPass {
     }
   }
 
+  // The class of a value that is certainly an instance of just that class, or "none".
+  static dex::TypeId exact_class_of(const ir::Method& method, InstId value, PassContext& cx) {
+    const ir::Inst& inst = method[value];
+    if (inst.op == Op::kNewInstance) return inst.type();
+    ValueFacts known;
+    if (inst.op == Op::kParam && inst.ref < cx.facts->parameter_facts().size()) {
+      known = cx.facts->parameter_facts()[inst.ref];
+    } else if (inst.op == Op::kFieldGet || inst.op == Op::kStaticGet) {
+      known = cx.facts->field_facts(inst.field()).value;
+    } else if (is_plain_call(inst)) {
+      known = cx.facts->call_facts(inst.opcode, inst.callee()).result;
+    }
+    return known.what == ValueFacts::Is::kInstance ? known.type() : dex::TypeId();
+  }
+
   void simplify_test(ir::Method& method, InstId test, PassContext& cx) const {
     const InstId value = method.arg(test, 0);
     const dex::TypeId type = method[test].type();
     const std::span<const dex::TypeId> classes = cx.types.classes(value);
     if (classes.empty() || !cx.facts->class_facts(type).resolves) return;
+    const dex::TypeId exact = exact_class_of(method, value, cx);
+    const Answer answer = exact ? cx.facts->is_subtype(exact, type) : Answer::kUnknown;
+    if (answer != Answer::kUnknown) {
+      method.rewrite_as_const(test, answer == Answer::kYes ? 1 : 0);
+      return cx.count(decided);
+    }
     const bool always =
         (method[test].flags & ir::kOperandsChecked) != 0 && is_certainly(method, value, type, cx);
     const auto is_class = [&](dex::TypeId each) {

@@ -2,6 +2,7 @@
 // taken, cuts off what follows a certain failure, and lets a path skip a branch that it decides.
 #include "ir/copies.h"
 #include "passes/effects.h"
+#include "passes/local/known_values.h"
 #include "passes/local/value_analysis.h"
 #include "passes/pipeline_table.h"
 #include "support/check.h"
@@ -25,6 +26,7 @@ struct ConstProp final : MethodPass {
   void run(ir::Method& method, PassContext& cx) override {
     if (!analysis.run(method, cx)) return;
     const std::span<const BlockId> blocks = cx.cfg.order();
+    constant_calls.clear();
     for (const BlockId block : blocks) {
       if (!analysis.is_reached(block)) {
         count_eliminated(method, method[block].first, cx);
@@ -36,6 +38,10 @@ struct ConstProp final : MethodPass {
       } else {
         prune_edges(method, block, cx);
       }
+    }
+    // Only now, since the analysis knows nothing of the constants that this makes.
+    for (const InstId call : constant_calls) {
+      if (forward_result(method, call, analysis.of(call).low, cx)) cx.count(folded);
     }
     if (*forward_branches && !analysis.shortcuts().empty()) take_shortcuts(method, cx);
     if (method.may_have(Op::kPhi)) {
@@ -49,20 +55,26 @@ struct ConstProp final : MethodPass {
     }
   }
 
-  void fold_block(ir::Method& method, BlockId block, PassContext& cx) const {
+  void fold_block(ir::Method& method, BlockId block, PassContext& cx) {
     for (const InstId id : method.insts(block)) {
       if (id == analysis.certain_failure(block)) return;
       if (analysis.operands_checked(id)) method[id].flags |= ir::kOperandsChecked;
       const Op op = method[id].op;
-      if (method[id].kind == ir::Kind::kVoid || op == Op::kConst ||
+      if (method[id].kind == ir::Kind::kRef && analysis.of(id).skips_zero &&
+          fold_string(method, id, cx)) {
+        cx.count(folded);
+      }
+      if (method[id].kind == ir::Kind::kVoid || op == Op::kConst || op == Op::kParam ||
           !analysis.of(id).is_constant()) {
         continue;
       }
       const Effects effects = effects_of(method, id, cx);
       if (effects.may_throw || effects.is_barrier || effects.initializes) {
         cx.missed(id, "its value is known, but it may throw or initialize a class");
+        if (op == Op::kInvoke) constant_calls.push_back(id);
         continue;
       }
+      if (op == Op::kFieldGet || op == Op::kStaticGet) allow_growth(cx, 2);
       method.rewrite_as_const(id, analysis.of(id).low);
       cx.count(folded);
     }
@@ -73,7 +85,10 @@ struct ConstProp final : MethodPass {
   void end_after(ir::Method& method, InstId failure, PassContext& cx) const {
     BlockId block = method[failure].block;
     InstId rest = method[failure].next;
-    if (is_unverifiable_on_null(method, failure, cx)) return throw_instead(method, failure, cx);
+    if (is_unverifiable_on_null(method, failure, cx) ||
+        needs_missing_instance(method, failure, cx)) {
+      return throw_instead(method, failure, cx);
+    }
     if (!method[block].catches.empty()) {
       block = method.split_edge(block, method[block].succs[0].target);
       rest = method[block].first;
@@ -172,6 +187,7 @@ struct ConstProp final : MethodPass {
   static constexpr uint8_t kUndecided = 2;
   ValueAnalysis analysis;
   ir::Origins origins;
+  std::vector<InstId> constant_calls;
   std::vector<bool> keep;
   IdVector<InstId, uint32_t> uses;
   IdVector<BlockId, uint8_t> skippable;

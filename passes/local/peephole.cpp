@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "passes/effects.h"
+#include "passes/local/known_values.h"
 #include "passes/pipeline_table.h"
 
 namespace dexmill::passes {
@@ -32,9 +33,12 @@ struct Peephole final : MethodPass {
   Counter branches{this, "branches_simplified", "Comparisons with zero and one-case switches."};
   Counter results{this, "results_forwarded", "Results known to be the call's receiver."};
   Counter builders{this, "string_builders_seeded", "First appends moved into the constructor."};
+  Counter ignored{this, "writes_made_null_checks",
+                  "Writes that nothing sees, but for their check."};
+  Counter rebound{this, "references_bound", "Calls and accesses made to name their definition."};
 
   void run(ir::Method& method, PassContext& cx) override {
-    if (method.may_have(Op::kInvoke) && has_chained_call(method, cx)) cx.types.infer();
+    if (method.may_have(Op::kInvoke) && needs_types(method, cx)) cx.types.infer();
     seeds.clear();
     for (const ir::BlockId block : cx.cfg.order()) {
       for (const InstId id : method.insts(block)) {
@@ -44,6 +48,10 @@ struct Peephole final : MethodPass {
           case Op::kIf: simplify_if(method, id, cx); break;
           case Op::kSwitch: simplify_switch(method, id, cx); break;
           case Op::kInvoke: simplify_call(method, id, cx); break;
+          case Op::kFieldGet:
+          case Op::kFieldPut:
+          case Op::kStaticGet:
+          case Op::kStaticPut: simplify_access(method, id, cx); break;
           default: break;
         }
       }
@@ -118,16 +126,30 @@ struct Peephole final : MethodPass {
            cx.facts->call_facts(call.opcode, call.callee()).returns_receiver;
   }
 
-  static bool has_chained_call(const ir::Method& method, PassContext& cx) {
+  static bool needs_types(const ir::Method& method, PassContext& cx) {
     for (const ir::BlockId block : cx.cfg.order()) {
       for (const InstId id : method.insts(block)) {
-        if (returns_receiver(method[id], cx)) return true;
+        const ir::Inst& inst = method[id];
+        if (!is_plain_call(inst) || !ir::Method::has_receiver(inst)) continue;
+        const CallFacts call = cx.facts->call_facts(inst.opcode, inst.callee());
+        if (call.returns_receiver || (call.only_target && call.only_target != inst.callee())) {
+          return true;
+        }
       }
     }
     return false;
   }
 
+  void simplify_access(ir::Method& method, InstId id, PassContext& cx) const {
+    if (method[id].op == Op::kFieldPut && reduce_to_null_check(method, id, cx)) {
+      cx.count(ignored);
+    } else if (name_definition(method, id, cx)) {
+      cx.count(rebound);
+    }
+  }
+
   void simplify_call(ir::Method& method, InstId id, PassContext& cx) {
+    if (name_definition(method, id, cx)) cx.count(rebound);
     if (!returns_receiver(method[id], cx)) return;
     if (!can_stand_for(method.arg(id, 0), id, cx)) {
       return cx.missed(id, "it returns its receiver, but under another type");

@@ -16,6 +16,11 @@ constexpr uint32_t kSeveralEdges = UINT32_MAX;
 constexpr int64_t kSmallArray = 1024;
 constexpr Interval kZero{0, 0};
 
+Interval given(const ValueFacts& known, const Interval& otherwise) {
+  if (known.what == ValueFacts::Is::kNumber) return Interval::exactly(known.bits);
+  return known.is_non_null() ? Interval::non_null() : otherwise;
+}
+
 }  // namespace
 
 bool ValueAnalysis::run(const ir::Method& method, PassContext& cx) {
@@ -132,6 +137,8 @@ bool ValueAnalysis::check_operands(InstId id) {
   each_dereferenced(id, [&](InstId value) { need_non_zero(here(value)); });
   if (inst.op == Op::kInstanceOf) {
     safe = !here(method.arg(id, 0)).may_be(0);
+  } else if (inst.op == Op::kCheckCast) {
+    fails = !here(id).may_be(0) && cx_->facts->class_facts(inst.type()).never_instantiated;
   } else if (inst.op == Op::kBinary) {
     const bool reversed = inst.arg_count == 1;
     need_non_zero(reversed ? Interval::exactly(inst.literal) : here(method.arg(id, 1)));
@@ -150,6 +157,10 @@ bool ValueAnalysis::check_operands(InstId id) {
 }
 
 void ValueAnalysis::assume_completed(InstId id) {
+  if ((*method_)[id].op == Op::kCheckCast && here(id).may_be(0) &&
+      cx_->facts->class_facts((*method_)[id].type()).never_instantiated) {
+    return narrow(id, kZero);
+  }
   if (!(*method_)[id].can_throw() || values_[id].operands_checked) return;
   each_dereferenced(id,
                     [&](InstId value) { narrow(value, here(value).given(Condition::kNe, kZero)); });
@@ -160,12 +171,24 @@ Interval ValueAnalysis::result_of_load(InstId id) {
   if (inst.op == Op::kStaticGet && inst.field() == cx_->names.sdk_int) {
     return {cx_->devices.min_sdk, INT32_MAX};
   }
-  if (inst.op != Op::kArrayGet && inst.kind != ir::Kind::kRef) {
-    if (const std::optional<int64_t> bits = cx_->facts->field_facts(inst.field()).constant) {
-      return Interval::exactly(*bits);
-    }
+  const Interval any = Interval::of_load(ir::access_of(inst.opcode));
+  if (inst.op == Op::kArrayGet) return any;
+  const FieldFacts field = cx_->facts->field_facts(inst.field());
+  return field.constant ? Interval::exactly(*field.constant) : given(field.value, any);
+}
+
+Interval ValueAnalysis::result_from_outside(InstId id) {
+  const ir::Inst& inst = (*method_)[id];
+  const Interval any = Interval::any(inst.kind);
+  if (inst.op == Op::kParam) {
+    if (method_->is_receiver(id)) return Interval::non_null();
+    const std::span<const ValueFacts> known = cx_->facts->parameter_facts();
+    return inst.ref < known.size() ? given(known[inst.ref], any) : any;
   }
-  return Interval::of_load(ir::access_of(inst.opcode));
+  if (!is_plain_call(inst)) return any;
+  const CallFacts call = cx_->facts->call_facts(inst.opcode, inst.callee());
+  return inst.kind == ir::Kind::kRef && call.returns_non_null ? Interval::non_null()
+                                                              : given(call.result, any);
 }
 
 Interval ValueAnalysis::result_of(InstId id) {
@@ -176,13 +199,15 @@ Interval ValueAnalysis::result_of(InstId id) {
     case Op::kMove:
     case Op::kCheckCast: return here(method.arg(id, 0));
     case Op::kParam:
-      return method.is_receiver(id) ? Interval::non_null() : Interval::any(inst.kind);
+    case Op::kInvoke: return result_from_outside(id);
     case Op::kException:
     case Op::kConstRef:
     case Op::kNewInstance:
     case Op::kNewArray:
     case Op::kFilledNewArray: return Interval::non_null();
-    case Op::kInstanceOf: return {0, here(method.arg(id, 0)).is_zero() ? 0 : 1};
+    case Op::kInstanceOf:
+      if (cx_->facts->class_facts(inst.type()).never_instantiated) return kZero;
+      return {0, here(method.arg(id, 0)).is_zero() ? 0 : 1};
     case Op::kArrayLength: {
       const InstId array = uncast(method.arg(id, 0));
       if (method[array].op == Op::kFilledNewArray)
@@ -193,12 +218,6 @@ Interval ValueAnalysis::result_of(InstId id) {
     case Op::kArrayGet:
     case Op::kFieldGet:
     case Op::kStaticGet: return result_of_load(id);
-    case Op::kInvoke:
-      if (inst.kind == ir::Kind::kRef && is_plain_call(inst) &&
-          cx_->facts->call_facts(inst.opcode, inst.callee()).returns_non_null) {
-        return Interval::non_null();
-      }
-      return Interval::any(inst.kind);
     case Op::kCompare:
     case Op::kUnary:
     case Op::kBinary: {

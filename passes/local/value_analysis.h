@@ -56,6 +56,7 @@ class ValueAnalysis {
   bool visit_inst(ir::InstId id);
   Interval result_of(ir::InstId id);
   Interval result_of_load(ir::InstId id);
+  Interval result_from_outside(ir::InstId id);
   bool check_operands(ir::InstId id);
   void assume_completed(ir::InstId id);
   template <class Visit>

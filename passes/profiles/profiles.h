@@ -25,6 +25,8 @@ struct MethodStats {
 struct BlockStats {
   float hits = 0;
   float appear100 = 0;
+
+  bool operator==(const BlockStats&) const = default;
 };
 
 // A stretch of a method's input code that has one line and one value.

@@ -96,7 +96,7 @@ void instantiate(const KeepRule& rule, SpecMatcher& matcher, std::vector<Instanc
 class Matches {
  public:
   Matches(const NamedTypes& types, const ClassIndex& index)
-      : types_(types), matcher_(types, index), inherited_(types.size()) {}
+      : types_(types), matcher_(types, index), matched_(types.size()), inherited_(types.size()) {}
 
   void match(const Instance& instance) {
     const KeepRule& rule = *(rule_ = instance.rule);
@@ -107,6 +107,7 @@ class Matches {
                                                                : Needs::kSomeMember;
     const bool has_members = !rule.target.members.empty();
     Captures captures = instance.captures;
+    matched_.clear();
     inherited_.clear();
     matcher_.for_each_class(rule.target, needs, captures, [&](dex::TypeId id) {
       if (keeps_class) pin(id, class_pins());
@@ -114,6 +115,7 @@ class Matches {
       if (rule.keeps == Keeps::kClassAndMembers || !has_members) pin_default_constructor(id);
       if (!has_members) return;
       pin_members(id, captures, [](const NamedMember&) { return true; });
+      if (captures.empty()) matched_.insert(id);
       if (!rule.is_seed) add_supertypes(id);
     });
     captures = instance.captures;
@@ -203,6 +205,7 @@ class Matches {
     for (size_t next = 0; next < inherited_.size(); ++next) {
       const NamedType& type = types_[inherited_[next]];
       for (const dex::TypeId supertype : type.supertypes) inherited_.insert(supertype);
+      if (matched_.contains(inherited_[next])) continue;
       const uint32_t left_out =
           has_abstract_heir_ || type.is_superclass ? 0 : uint32_t{dex::kAccAbstract};
       pin_members(inherited_[next], captures, [&](const NamedMember& member) {
@@ -217,6 +220,7 @@ class Matches {
       .methods = true, .name = rules::NamePattern::exactly("<init>"), .parameters = {}};
   SpecMatcher matcher_;
   const KeepRule* rule_ = nullptr;
+  TypeSet matched_;    // The classes in which the rule can match no further member.
   TypeSet inherited_;  // The supertypes of the classes that the rule has matched.
   bool has_abstract_heir_ = false;
   std::array<std::vector<uint8_t>, 3> given_;

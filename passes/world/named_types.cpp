@@ -140,6 +140,13 @@ void NamedTypes::name_members(NamedType& type, Storage& storage) const {
     }
     if (mapping_ != nullptr) restore_names(*definition, std::span(members).subspan(first), storage);
   }
+  std::vector<dex::TypeId>& annotations = type.member_annotations;
+  for (const NamedMember& member : members) {
+    type.member_flags |= member.flags;
+    member.for_each_annotation([&](dex::TypeId id) { annotations.push_back(id); });
+  }
+  std::ranges::sort(annotations);
+  annotations.erase(std::ranges::unique(annotations).begin(), annotations.end());
   if (members.size() > NamedType::kMaxUnsorted) {
     std::ranges::stable_sort(members, {}, &NamedMember::name);
   }

@@ -51,6 +51,9 @@ struct NamedType {
   std::vector<NamedMember> members;
   std::vector<dex::TypeId> supertypes;  // Both lists are of direct ones.
   std::vector<dex::TypeId> subtypes;
+  // Those that any member has, each once.
+  std::vector<dex::TypeId> member_annotations;
+  uint32_t member_flags = 0;
   bool is_superclass = false;  // Of some class, so it is no interface.
   bool is_unresolved = false;  // A supertype that is neither in the input nor in a library.
   bool may_be_platform = false;

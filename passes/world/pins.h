@@ -19,7 +19,11 @@ enum Pin : uint8_t {
   kNotInlined = 4,
   // A method whose instructions stay exactly as they are, so all that they name must still exist.
   kCodeKept = 8,
+  // A method whose frame, and those of its callees, some code may count.
+  kFramesCounted = 16,
 };
+
+inline constexpr uint8_t kLeftAlone = kCodeKept | kFrozen | kNotInlined;
 
 // Serial phases add pins; none is ever taken away.
 class Pins {

@@ -129,6 +129,7 @@ void SpecMatcher::for_each_class(const rules::ClassSpec& spec, Needs needs, Capt
   hiding_.clear();
   if (spec.extends) find_hiding(*spec.extends, captures);
   index_.find(spec, needs, captures, hiding_.members(), candidates_);
+  const bool allows_any_flags = (spec.qualifiers.required | spec.qualifiers.forbidden) == 0;
   for (const dex::TypeId id : candidates_.members()) {
     const NamedType& type = types_[id];
     const auto is_of_kind = [&](const dex::Class* definition) {
@@ -140,7 +141,8 @@ void SpecMatcher::for_each_class(const rules::ClassSpec& spec, Needs needs, Capt
       return found;
     };
     forget(captures, spec.first_wildcard, spec.end_wildcard);
-    if (std::ranges::any_of(type.definitions, is_of_kind) &&
+    if ((allows_any_flags ? type.is_defined()
+                          : std::ranges::any_of(type.definitions, is_of_kind)) &&
         has_annotations(spec.qualifiers.annotations, type, captures) &&
         spec.names.matches(type.name, captures) &&
         (!spec.extends || extends(*spec.extends, type, captures)) &&
@@ -152,7 +154,13 @@ void SpecMatcher::for_each_class(const rules::ClassSpec& spec, Needs needs, Capt
 
 std::span<const NamedMember> SpecMatcher::candidates(const rules::MemberSpec& spec,
                                                      const NamedType& owner,
-                                                     const Captures& captures) {
+                                                     const Captures& captures) const {
+  if ((spec.qualifiers.required & ~kVisibilities & ~owner.member_flags) != 0) return {};
+  for (const NamePattern& pattern : spec.qualifiers.annotations) {
+    Captures none;
+    const auto is_wanted = [&](dex::TypeId id) { return pattern.matches(types_[id].name, none); };
+    if (std::ranges::none_of(owner.member_annotations, is_wanted)) return {};
+  }
   if (owner.members.size() <= NamedType::kMaxUnsorted) return owner.members;
   const std::string prefix = spec.name.ends(captures).prefix;
   return std::ranges::equal_range(
@@ -160,11 +168,12 @@ std::span<const NamedMember> SpecMatcher::candidates(const rules::MemberSpec& sp
       [&](const NamedMember& member) { return member.name.substr(0, prefix.size()); });
 }
 
-// In the order of the rule's text, since a reference needs the wildcards before it.
+// The name rules out most. But a reference needs the wildcards before it, so with captures the
+// order is that of the rule's text.
 bool SpecMatcher::matches(const rules::MemberSpec& spec, const NamedMember& member,
                           Captures& captures) const {
-  if (captures.empty() && !spec.name.matches(member.name, captures)) return false;
   return has_flags(spec.qualifiers, member.flags, false) &&
+         (!captures.empty() || spec.name.matches(member.name, captures)) &&
          has_annotations(spec.qualifiers.annotations, member, captures) &&
          spec.type.matches(member.type, captures) && spec.name.matches(member.name, captures) &&
          parameters_match(spec.parameters, member.parameters, captures);

@@ -37,9 +37,8 @@ class SpecMatcher {
   }
 
  private:
-  static std::span<const NamedMember> candidates(const rules::MemberSpec& spec,
-                                                 const NamedType& owner,
-                                                 const rules::Captures& captures);
+  std::span<const NamedMember> candidates(const rules::MemberSpec& spec, const NamedType& owner,
+                                          const rules::Captures& captures) const;
   bool matches(const rules::MemberSpec& spec, const NamedMember& member,
                rules::Captures& captures) const;
   bool has_flags(const rules::Qualifiers& qualifiers, uint32_t flags, bool is_class) const;

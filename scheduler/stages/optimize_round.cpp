@@ -3,6 +3,7 @@
 
 #include "scheduler/cache/class_summaries.h"
 #include "scheduler/optimization.h"
+#include "scheduler/stages/inlining.h"
 #include "scheduler/stages/stages.h"
 
 namespace dexmill::scheduler {
@@ -10,22 +11,14 @@ namespace {
 
 using passes::Outcome;
 
-passes::CallGraph make_call_graph(const JobState& job, const passes::ProgramFacts& facts) {
-  std::vector<passes::PlannedMethod> methods;
-  methods.reserve(job.work.methods.size());
-  for (const MethodTask& task : job.work.methods) {
-    methods.push_back({task.method, task.owner, task.file});
-  }
-  return {facts, std::move(methods), job.parallel_for};
-}
-
-Tally link_and_optimize(JobState& job, uint32_t round) {
+Result<Tally> link_and_optimize(JobState& job, Round round) {
   job.phases.begin(Phase::kSummarize);
   const passes::Pipeline& pipeline = job.setup.pipeline;
   const passes::Target target{job.report.min_sdk, job.spec.options.renumber_lines};
   std::optional<JobCache> cache;
   if (job.cache != nullptr && job.spec.probe.explain.empty()) {
-    cache.emplace(*job.cache, job.program.symbols, job.work, round, pipeline, target, job.graph);
+    cache.emplace(*job.cache, job.program.symbols, job.work, round.number, pipeline, target,
+                  job.graph);
   }
   const JobCache* cached = cache ? &*cache : nullptr;
   const std::vector<passes::ClassSummary> summaries =
@@ -34,15 +27,10 @@ Tally link_and_optimize(JobState& job, uint32_t round) {
   job.phases.begin(Phase::kLink);
   passes::ProgramFacts facts = job.link(summaries);
   propagate_values(job, facts);
-  std::optional<passes::CallGraph> calls;
-  std::optional<passes::InlinePlan> plan;
-  if (pipeline.has("inline") && job.world.may_optimize) {
-    calls.emplace(make_call_graph(job, facts));
-    plan.emplace(*calls, job.world, true, std::vector<passes::HotSite>());
-  }
+  const std::unique_ptr<InliningSetup> inlining = TRY(plan_inlining(job, facts, round));
 
   job.phases.begin(Phase::kOptimize);
-  return optimize_methods({facts, target, plan ? &*plan : nullptr, cached}, job);
+  return optimize_methods({facts, target, inlining ? &*inlining->plan : nullptr, cached}, job);
 }
 
 // Using a class that fails verification throws, which the round did not allow for. Gives whether
@@ -53,7 +41,7 @@ bool undo_if_unverifiable(JobState& job, const Tally& tally) {
     const MethodTask& task = job.work.methods[number];
     if (!failure.input_fault) continue;
     job.unverifiable.push_back(task.owner->type);
-    job.world.pins.add(task.method->id, passes::kCodeKept | passes::kFrozen | passes::kNotInlined);
+    job.world.pins.add(task.method->id, passes::kLeftAlone);
     job.report.passed_through.push_back(failure);
     found = true;
   }
@@ -98,11 +86,14 @@ void add_to_report(JobState& job, const Tally& tally, uint32_t round) {
 
 }  // namespace
 
-void optimize_round(JobState& job, uint32_t round) {
+Status optimize_round(JobState& job, uint32_t round, bool is_last) {
   job.remake_work_list();
-  Tally tally = link_and_optimize(job, round);
-  while (undo_if_unverifiable(job, tally)) tally = link_and_optimize(job, round);
+  Tally tally;
+  do {
+    tally = TRY(link_and_optimize(job, {round, is_last}));
+  } while (undo_if_unverifiable(job, tally));
   add_to_report(job, tally, round);
+  return {};
 }
 
 }  // namespace dexmill::scheduler

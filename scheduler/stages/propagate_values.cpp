@@ -1,7 +1,14 @@
+#include "passes/values/propagation.h"
 #include "scheduler/stages/stages.h"
 
 namespace dexmill::scheduler {
 
-void propagate_values(JobState&, passes::ProgramFacts&) {}
+void propagate_values(JobState& job, passes::ProgramFacts& facts) {
+  const auto pass = job.pass<passes::ValuesPass>();
+  if (!pass || !job.world.closed || !job.world.may_optimize) return;
+  const passes::values::ClosedProgram closed(job.program, facts, job.parallel_for);
+  facts.tables().values = passes::values::propagate(closed, *pass);
+  job.add_counts(passes::ValuesPass::kName, *pass);
+}
 
 }  // namespace dexmill::scheduler

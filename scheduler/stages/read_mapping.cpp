@@ -53,10 +53,11 @@ Status read_mapping(JobState& job) {
   }
   job.input_sources = std::make_shared<passes::InputSources>(job.program, found);
   if (options.preset == api::Preset::kNone) return {};
-  for (const dex::MethodId method :
-       passes::methods_with_reserved_lines(job.program, job.parallel_for)) {
-    job.world.pins.add(method, passes::kCodeKept | passes::kFrozen | passes::kNotInlined);
-  }
+  const auto leave_alone = [&](std::span<const dex::MethodId> methods) {
+    for (const dex::MethodId method : methods) job.world.pins.add(method, passes::kLeftAlone);
+  };
+  leave_alone(passes::methods_with_reserved_lines(job.program, job.parallel_for));
+  if (found) leave_alone(passes::outlines_of_r8(job.program, *found));
   return {};
 }
 

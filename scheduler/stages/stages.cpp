@@ -1,28 +1,37 @@
 #include "scheduler/stages/stages.h"
 
 #include "passes/method_optimizer.h"
+#include "passes/removal/stack_readers.h"
 #include "passes/values/values_pass.h"
 #include "storage/cache.h"
 
 namespace dexmill::scheduler {
 namespace {
 
-void optimize(JobState& job) {
+Status optimize(JobState& job) {
   if (job.cache != nullptr && !job.cache->read_only_reason().empty()) {
     job.report.warnings.push_back(job.cache->read_only_reason());
   }
-  remove_unreachable(job, true);
-  optimize_round(job, 0);
-  if (job.world.closed && job.world.may_optimize &&
-      job.setup.pipeline.has(passes::ValuesPass::kName)) {
-    remove_unreachable(job, false);
+  remove_unreachable(job);
+  const passes::Pipeline& pipeline = job.setup.pipeline;
+  if (pipeline.has("inline") || pipeline.has("outline")) {
+    passes::pin_stack_readers(job.program, job.world.pins);
+  }
+  widen_access(job);
+  // What one round proves and inlines leaves more for a second only if nothing else can use it.
+  const bool has_second_round =
+      job.world.closed && job.world.may_optimize && pipeline.has(passes::ValuesPass::kName);
+  TRY(optimize_round(job, 0, !has_second_round));
+  if (has_second_round) {
+    remove_unreachable(job);
     change_signatures(job);
-    optimize_round(job, 1);
+    TRY(optimize_round(job, 1, true));
   }
   // Saving then overlaps with the rest.
   if (job.cache != nullptr) job.cache->save();
-  if (job.world.closed) remove_unreachable(job, false);
+  remove_unreachable(job);
   outline(job);
+  return {};
 }
 
 }  // namespace
@@ -33,14 +42,15 @@ Status run_stages(JobState& job) {
   TRY(set_up_world(job));
   for (const MethodTask& task : job.work.methods) {
     if (task.selected) continue;
-    job.world.pins.add(task.method->id, passes::kCodeKept | passes::kFrozen | passes::kNotInlined);
+    job.world.pins.add(task.method->id, passes::kLeftAlone);
   }
+  if (!job.spec.probe.why.empty()) return say_why(job);
   TRY(read_profiles(job));
-  if (job.spec.options.preset != api::Preset::kNone) optimize(job);
+  if (job.spec.options.preset != api::Preset::kNone) TRY(optimize(job));
   if (job.spec.probe.only_asks()) return {};
   job.phases.begin(Phase::kFinish);
   rewrite_profiles(job);
-  TRY(number_lines(job));
+  number_lines(job);
   return pack(job);
 }
 

@@ -15,17 +15,23 @@ Status read_mapping(JobState& job);
 Status set_up_world(JobState& job);
 Status read_profiles(JobState& job);
 
-// `is_first` before any method was optimized. In an open world it only pins what needs its frame.
-void remove_unreachable(JobState& job, bool is_first);
+void remove_unreachable(JobState& job);
+// In place of the stages that follow, if the probe asks.
+Status say_why(JobState& job);
+void widen_access(JobState& job);
 // Summarizes, links and optimizes the program as it now is. Rounds count from 0.
-void optimize_round(JobState& job, uint32_t round);
+Status optimize_round(JobState& job, uint32_t round, bool is_last);
 // Part of a round's linking.
 void propagate_values(JobState& job, passes::ProgramFacts& facts);
 void change_signatures(JobState& job);
 void outline(JobState& job);
 
 void rewrite_profiles(JobState& job);
-Status number_lines(JobState& job);
+void number_lines(JobState& job);
+// The work list is void afterwards, but for its methods.
 Status pack(JobState& job);
+
+// Follows the stages, unless the job only asks a question.
+Status write_output(JobState& job);
 
 }  // namespace dexmill::scheduler

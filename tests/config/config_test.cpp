@@ -106,15 +106,14 @@ TEST(Config, ASuffixOrAliasHasOptionsOfItsOwn) {
 }
 
 TEST(Config, WhatWeLackIsNamedOnceInAWarning) {
-  const Result<Plan> plan = make_plan(
-      with(R"("MethodInlinePass", "PeepholePassV2", "MethodInlinePass", "RegAllocPass")", R"(
-    "MethodInlinePass": {"anything": [1]}, "inliner": {"throws": true}, "keep_methods": [],
+  const Result<Plan> plan =
+      make_plan(with(R"("SingleImplPass", "PeepholePassV2", "SingleImplPass", "RegAllocPass")", R"(
+    "SingleImplPass": {"anything": [1]}, "inliner": {"throws": true}, "keep_methods": [],
     "RegAllocPass": {"retired": 1, "live_range_splitting": true})"));
   ASSERT_TRUE(plan) << plan.error().message;
-  EXPECT_THAT(plan->warnings,
-              ElementsAre(HasSubstr("MethodInlinePass"), HasSubstr("PeepholePassV2"),
-                          HasSubstr("retired has no effect"),
-                          HasSubstr("live_range_splitting has no effect")));
+  EXPECT_THAT(plan->warnings, ElementsAre(HasSubstr("SingleImplPass"), HasSubstr("PeepholePassV2"),
+                                          HasSubstr("retired has no effect"),
+                                          HasSubstr("live_range_splitting has no effect")));
 }
 
 TEST(Config, AMisspellingIsAnErrorWithASuggestion) {

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "formats/dex/writer.h"
 #include "formats/package/compression.h"
 #include "formats/profile/baseline_profile.h"
 #include "formats/profile/binary_profile.h"
@@ -153,7 +154,7 @@ TEST(BaselineProfile, FollowsNamesToTheirNewIndicesWhateverTheEntryWasCalled) {
 
 TEST(BaselineProfile, DropsAnEntryThatMatchesNoFile) {
   const App app(encode_profile(std::vector{sample(), rules_named("classes2.dex")}));
-  EXPECT_EQ(app.profile.files.size(), 1);
+  EXPECT_EQ(app.profile.rules.methods().size(), 3);
   EXPECT_THAT(app.warnings, ElementsAre(HasSubstr("\"classes.dex\" are dropped")));
 }
 

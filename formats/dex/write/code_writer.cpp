@@ -69,7 +69,7 @@ Result<ItemId> CodeWriter::add_relocated(const Code& code, Findings findings) {
 
 ItemId CodeWriter::add_debug_item(const Code& code) {
   if (code.debug.empty()) return {};
-  const bool memoized = code.debug_shared && code.file != nullptr;
+  const bool memoized = code.debug_shared;
   if (memoized) {
     const auto known = shared_debug_items_.find(code.debug.data());
     if (known != shared_debug_items_.end()) return known->second;

@@ -35,6 +35,8 @@ std::span<const Indexed<Member>> index_members(std::span<Member> members, const 
   return added;
 }
 
+constexpr uint32_t kLayoutGroups = 1 << 10;
+
 // Deflate finds more matches, and nearer ones, among methods of one shape. Each group keeps the
 // order of the layout keys, so code that lay together in the input is in one run per group. Short
 // methods come first, since class data spends fewer bytes on a lower offset.
@@ -52,9 +54,10 @@ uint32_t layout_group(const Method& method) {
 }  // namespace
 
 FileWriter::FileWriter(const Symbols& symbols, const DexFile& file, References references,
-                       uint32_t min_sdk)
+                       const Startup& startup, uint32_t min_sdk)
     : symbols_(symbols),
       file_(file),
+      startup_(startup),
       tables_(symbols, std::move(references)),
       code_(symbols, tables_, min_sdk),
       values_(symbols, tables_) {
@@ -79,7 +82,8 @@ Status FileWriter::encode_code() {
   for (uint32_t at = 0; at < methods_.size(); ++at) {
     const Method& method = *methods_[at].member;
     if (method.code == nullptr) continue;
-    order.emplace_back(uint64_t{layout_group(method)} << 32 | method.layout_key, at);
+    const uint32_t group = (startup_.has(method.id) ? 0 : kLayoutGroups) + layout_group(method);
+    order.emplace_back(uint64_t{group} << 32 | method.layout_key, at);
     code_bytes +=
         sizeof(CodeHeader) + method.code->units.size_bytes() + method.code->tries.size_bytes();
   }
@@ -117,6 +121,7 @@ ItemId FileWriter::add_type_list(std::span<const TypeId> types) {
 }
 
 void FileWriter::encode_values() {
+  if (!startup_.empty()) startup_strings_ = startup_strings(symbols_, file_, startup_);
   for (uint32_t id : tables_.ids(RefKind::kProto)) {
     parameter_lists_.push_back(add_type_list(symbols_.proto(ProtoId(id)).parameters));
   }
@@ -176,16 +181,24 @@ Section FileWriter::section(ItemType type) const {
   return found == map_.end() ? Section() : found->section;
 }
 
+void FileWriter::place_string(Buffer& out, size_t index) const {
+  RecordWriter(out, string_sections_[0].section.offset + index * sizeof(uint32_t))
+      .write(uint32_t(out.size()));
+  const std::string_view text = symbols_.text(StringId(tables_.ids(RefKind::kString)[index]));
+  append_uleb(out, utf16_length(text));
+  ByteWriter(out).text(text);
+  out.push_back(0);
+}
+
 void FileWriter::place_strings(Buffer& out) {
   const std::span<const uint32_t> ids = tables_.ids(RefKind::kString);
   string_sections_[1].section = {uint32_t(ids.size()), uint32_t(out.size())};
-  for (size_t index = 0; index < ids.size(); ++index) {
-    RecordWriter(out, string_sections_[0].section.offset + index * sizeof(uint32_t))
-        .write(uint32_t(out.size()));
-    const std::string_view text = symbols_.text(StringId(ids[index]));
-    append_uleb(out, utf16_length(text));
-    ByteWriter(out).text(text);
-    out.push_back(0);
+  for (const bool first : {true, false}) {
+    for (size_t index = 0; index < ids.size(); ++index) {
+      if (first == (startup_.empty() || startup_strings_.contains(ids[index]))) {
+        place_string(out, index);
+      }
+    }
   }
 }
 
@@ -324,6 +337,11 @@ WrittenTables FileWriter::seal(Buffer& out, const StringSections& strings) {
   for (uint32_t id : tables_.ids(RefKind::kType)) written.types.emplace_back(id);
   for (uint32_t id : tables_.ids(RefKind::kMethod)) written.methods.emplace_back(id);
   for (const Class& defined : file_.classes) written.classes.push_back(defined.type);
+  if (!startup_.empty()) {
+    IndexMap ids;
+    for (size_t kind = 0; kind < kRefKinds; ++kind) ids[kind] = tables_.ids(RefKind(kind));
+    written.startup = count_startup_pages(out, start_, ids, startup_, startup_strings_);
+  }
   return written;
 }
 

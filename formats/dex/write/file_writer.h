@@ -17,7 +17,8 @@ using StringSections = std::array<MapItem, 2>;
 // The steps go in the order in which they are declared.
 class FileWriter {
  public:
-  FileWriter(const Symbols& symbols, const DexFile& file, References references, uint32_t min_sdk);
+  FileWriter(const Symbols& symbols, const DexFile& file, References references,
+             const Startup& startup, uint32_t min_sdk);
 
   // These two may run at the same time.
   Status encode_code();
@@ -44,6 +45,7 @@ class FileWriter {
   ItemId add_type_list(std::span<const TypeId> types);
   ItemId add_class_data(const ClassPlan& plan);
   size_t expected_size() const;
+  void place_string(Buffer& out, size_t index) const;
   void place_strings(Buffer& out);
   void write_id_tables(Buffer& out) const;
   void add_section(const MapItem& section);
@@ -51,6 +53,8 @@ class FileWriter {
 
   const Symbols& symbols_;
   const DexFile& file_;
+  const Startup& startup_;
+  IdSet startup_strings_;
   IdTables tables_;
   CodeWriter code_;
   ValueWriter values_;

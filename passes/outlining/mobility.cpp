@@ -1,0 +1,75 @@
+#include "passes/outlining/mobility.h"
+
+namespace dexmill::passes::outlining {
+
+using ir::Op;
+
+Mobility::Mobility(const Context& cx)
+    : cx_(cx),
+      from_anywhere_(cx.facts, cx.api, cx.devices.min_sdk),
+      from_package_(cx.facts, cx.api, cx.devices.min_sdk),
+      types_(cx.symbols.type_count()),
+      methods_(cx.symbols.method_count()) {}
+
+void Mobility::set_caller(const Caller& caller) {
+  if (std::exchange(owner_, caller.owner) == caller.owner) return;
+  ++class_number_;
+  const linking::TypeNode& node = cx_.hierarchy().node(owner_->type);
+  from_anywhere_.set_host({.module = node.module, .file = caller.file});
+  from_package_.set_host({.module = node.module, .file = caller.file, .package = node.package});
+}
+
+template <class Ask>
+Reach Mobility::recall(Answer& answer, Ask ask) {
+  if (std::exchange(answer.asked_by, class_number_) == class_number_) return answer.reach;
+  if (ask(from_anywhere_) == nullptr) return answer.reach = Reach::kAnywhere;
+  return answer.reach = ask(from_package_) == nullptr ? Reach::kPackage : Reach::kNowhere;
+}
+
+Reach Mobility::of_type(dex::TypeId type) {
+  return recall(types_[type.index], [&](const Portability& host) { return host.of_type(type); });
+}
+
+Reach Mobility::of_step(const Step& step) {
+  const dex::Instruction& code = step.code;
+  const auto ask = [&](const Portability& host) {
+    return host.of_reference(owner_->type, code.opcode, code.ref);
+  };
+  switch (step.op) {
+    case Op::kConst:
+    case Op::kMove:
+    case Op::kArrayLength:
+    case Op::kArrayGet:
+    case Op::kArrayPut:
+    case Op::kUnary:
+    case Op::kBinary:
+    case Op::kGoto:
+    case Op::kIf: return Reach::kAnywhere;
+    case Op::kInvoke: {
+      const dex::Opcode plain = ir::op_info(code.opcode).plain;
+      if (plain == dex::Opcode::kInvokeSuper || plain >= dex::Opcode::kInvokePolymorphic) break;
+      // It may be an outline of R8's, whose line only its direct caller can explain.
+      const dex::MethodId callee =
+          cx_.facts.tables().members.target(dex::MethodId(code.ref)).definition;
+      if (cx_.pins.has(callee, kCodeKept)) break;
+      return recall(methods_[code.ref], ask);
+    }
+    case Op::kCheckCast:
+    case Op::kInstanceOf:
+    case Op::kNewInstance:
+    case Op::kNewArray:
+    case Op::kFilledNewArray: return of_type(dex::TypeId(code.ref));
+    case Op::kConstRef:
+    case Op::kFieldGet:
+    case Op::kFieldPut:
+    case Op::kStaticGet:
+    case Op::kStaticPut: {
+      Answer unsaved;
+      return recall(unsaved, ask);
+    }
+    default: break;
+  }
+  return Reach::kNowhere;
+}
+
+}  // namespace dexmill::passes::outlining
