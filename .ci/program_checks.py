@@ -1,0 +1,61 @@
+"""What must hold for a program that runs on ART. Beside NAME.jar are its rules, its class files,
+the name of its main class and what it prints."""
+
+from pathlib import Path
+
+from dex_files import dex_size
+from jobs import closed_world, rules_of
+from judging import (ART, CORE_LIBRARY, LINE_OPTIONS, check_none_passed_through, check_verifies,
+                     minify, optimize, require, run)
+
+
+def check_prints_the_same(jar: Path, program: Path, *options: str | Path) -> None:
+    main_class = program.with_suffix(".main").read_text().strip()
+    printed = run(ART / "art-run", *options, "-cp", jar, main_class, cwd=jar.parent)
+    require(printed == program.with_suffix(".expected").read_bytes(), f"{jar} prints other text")
+
+
+def cost_of(jar: Path, program: Path, *options: str | Path) -> dict[str, int]:
+    """The calls and instructions of a run, which must print the same."""
+    cost = jar.with_suffix(".cost")
+    check_prints_the_same(jar, program, "--cost", cost, *options)
+    return {name: int(count) for name, count in map(str.split, cost.read_text().splitlines())}
+
+
+def optimized(jar: Path, name: str, *options: str | Path) -> Path:
+    output = jar.with_stem(name)
+    check_none_passed_through(optimize(jar, output, *options))
+    check_verifies(jar, output, jar.parent)
+    return output
+
+
+def check_program(program: Path, scratch: Path) -> str:
+    jar, counts = scratch / "input.jar", scratch / "counts"
+    jar.symlink_to(program)
+    before = cost_of(jar, program, "--counts", counts)
+
+    shrunk = cost_of(optimized(jar, "shrunk", "--preset=shrink"), program)
+    require(shrunk["instructions"] <= before["instructions"], f"{before} became {shrunk}")
+
+    closing = [*closed_world(program), f"--lib={CORE_LIBRARY}"]
+    closed = optimized(jar, "closed", *closing)
+    check_prints_the_same(closed, program)
+
+    guided = cost_of(optimized(jar, "guided", *closing, "--profile", counts), program)
+    require(guided["calls"] <= before["calls"], f"with a profile, {before} became {guided}")
+    return (f"same output; DEX {dex_size(jar):,} -> {dex_size(closed):,} under its rules; "
+            f"with a profile of this run, calls {before['calls']:,} -> {guided['calls']:,} and "
+            f"instructions {before['instructions']:,} -> {guided['instructions']:,}")
+
+
+def check_after_r8(program: Path, scratch: Path) -> str:
+    minified = scratch / "minified.jar"
+    r8_outputs = minify(program.with_suffix(".classes.jar"), [rules_of(program)], minified)
+    options = [f"--r8-outputs={r8_outputs}", f"--lib={CORE_LIBRARY}"]
+    outputs = [optimized(minified, name, *options, *lines) for name, lines in LINE_OPTIONS.items()]
+    sizes = [dex_size(jar) for jar in (minified, *outputs)]
+    spelled = "DEX {:,} -> {:,}, or {:,} with --renumber-lines".format(*sizes)
+    for output in outputs:
+        check_prints_the_same(output, program)
+    require(max(sizes[1:]) < sizes[0], spelled)
+    return f"same output; {spelled}"

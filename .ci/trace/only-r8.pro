@@ -1,0 +1,1 @@
+-keep,allowobfuscation class trace.Row { static int width(java.util.List); }

@@ -1,0 +1,3 @@
+-keep class trace.Main { public static void main(java.lang.String[]); }
+-keepattributes SourceFile,LineNumberTable
+-allowaccessmodification
