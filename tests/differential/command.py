@@ -48,7 +48,7 @@ def _parse_arguments() -> argparse.Namespace:
         prog="tests/differential/run",
         description="Checks that generated programs behave the same on ART after dexmill.")
     parser.add_argument("--quick", action="store_true",
-                        help=f"check {_QUICK['T']} methods and {_QUICK['P']} programs (the default)")
+                        help=f"check {_QUICK['T']} methods and {_QUICK['P']} programs (default)")
     parser.add_argument("--methods", type=_count, metavar="N", help="check N single methods")
     parser.add_argument("--programs", type=_count, metavar="N", help="check N whole programs")
     parser.add_argument("--case", type=_name, metavar="NAME", help="check one, such as T12 or P3")
@@ -129,8 +129,8 @@ def _batches(options: argparse.Namespace, tools: Tools) -> list[Batch]:
 def _summarize(totals: Counter[tuple[str, str]]) -> None:
     for world in batches.WORLDS:
         if methods := totals[world, "total"]:
-            print(f"{world}: rewrote {totals[world, 'rewritten'] / methods:.1%} of {methods} methods,"
-                  f" to {totals[world, 'after'] / totals[world, 'before']:.1%} of the DEX")
+            print(f"{world}: rewrote {totals[world, 'rewritten'] / methods:.1%} of {methods} "
+                  f"methods, to {totals[world, 'after'] / totals[world, 'before']:.1%} of the DEX")
     if single := totals["shrink", "single"]:
         print(f"shrink: {totals['shrink', 'shorter'] / single:.1%} of {single} single methods"
               " became shorter")
@@ -171,7 +171,8 @@ def main() -> int:
         if not shutil.which(options.dexmill.resolve()):
             raise CannotCheck(f"{options.dexmill} is missing: ./run build, or give --dexmill")
         with tempfile.TemporaryDirectory(prefix="dexmill-differential-") as folder:
-            harness = assemble(_HERE / "harness", Path(folder, "harness.dex"), min(batches.MIN_SDKS))
+            harness = assemble(_HERE / "harness", Path(folder, "harness.dex"),
+                               min(batches.MIN_SDKS))
             return _run(options, Tools(options.dexmill.resolve(), art, harness))
     except CannotCheck as error:
         print(f"could not check: {error}", file=sys.stderr)

@@ -67,4 +67,5 @@ class Mode:
                 dice = Dice(f"{self.profile}{each.name}{name}{prototype}")
                 if each.place != OUTSIDE and dice.chance(0.6):
                     yield (f"{each.name}.{name}:{prototype},{dice.pick((100, 100, 90, 40, 0.5))},1,"
-                           f"{dice.pick((1, 5, 200, 3000, 100000, 4000000))},1,{dice.below(101)},21")
+                           f"{dice.pick((1, 5, 200, 3000, 100000, 4000000))},1,"
+                           f"{dice.below(101)},21")

@@ -191,6 +191,7 @@ def generate(seed: int, number: int, min_sdk: int) -> Case:
     calls = [" ".join([str(min_sdk + dice.pick((0, 0, 1, 50))),
                        *(_argument(b, parameters, at) for at in range(len(parameters)))])
              for _ in range(_CALLS_PER_CASE)]
-    main = Class(_SELF, 0, (_head(b, form, parameters, parent), Code(tuple(b.parts)), ".end method"))
+    main = Class(_SELF, 0,
+                 (_head(b, form, parameters, parent), Code(tuple(b.parts)), ".end method"))
     return Case(f"T{number}", (main, *map(Class.of, classes)), "-" + "G" * finalizes, tuple(calls),
                 (f"-keep class t.{NAME} {{ <init>(...); *** run(...); }}",))

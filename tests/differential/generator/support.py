@@ -69,5 +69,6 @@ def sources() -> list[str]:
                    *_get("v1", "virtual", "p2", f"{_METHOD}->getReturnType(){CLASS}"),
                    f"sget-object v2, Ljava/lang/Integer;->TYPE:{CLASS}", "const/4 v0, 0",
                    "if-ne v1, v2, :done", "const/16 v0, 41",
-                   *_get("v0", "static", "v0", "Ljava/lang/Integer;->valueOf(I)Ljava/lang/Integer;"),
+                   *_get("v0", "static", "v0",
+                         "Ljava/lang/Integer;->valueOf(I)Ljava/lang/Integer;"),
                    ":done", "return-object v0"))]

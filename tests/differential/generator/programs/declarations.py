@@ -129,7 +129,7 @@ class _Declarer:
             name = f"s{dice.below(1000000)}" if static else f"f{dice.below(3)}"
             field = Field(owner, name, self.kind(),
                           "public" if owner.interface else dice.pick(_ACCESS), flags,
-                          dice.pick(("free",) * 4 + ("constant", "constant", "unread", "unwritten")),
+                          dice.pick(("free",) * 4 + ("constant",) * 2 + ("unread", "unwritten")),
                           dice.seed())
             owner.fields[field.text] = field
 
@@ -169,7 +169,8 @@ class _Declarer:
             definers = [above for above in owner.supertypes if method.text in above.methods]
             nearest = [each for each in definers if not any(
                 other is not each and each.name in other.kinds for other in definers)]
-            lacking = (method.abstract or len(nearest) > 1 or nearest[0].methods[method.text].abstract
+            lacking = (method.abstract or len(nearest) > 1
+                       or nearest[0].methods[method.text].abstract
                        if method.owner.interface else method.abstract)
             # The few that stay lacking throw AbstractMethodError, or conflict.
             if lacking and "abstract" not in owner.flags and self.dice.chance(0.98):

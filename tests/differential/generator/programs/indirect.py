@@ -22,7 +22,8 @@ def library_call(b: Body) -> None:
         return
     roll, kinds = b.dice.below(4), b.program.types[subject.kind].kinds
     if RUNNABLE in kinds and roll:
-        b.call("virtual", "Ljava/lang/Thread;->run()V", b.new("Ljava/lang/Thread;", RUNNABLE, subject))
+        b.call("virtual", "Ljava/lang/Thread;->run()V",
+               b.new("Ljava/lang/Thread;", RUNNABLE, subject))
     elif COMPARABLE in kinds and roll:
         order = b.result("static", "Ljava/util/Collections;->reverseOrder()Ljava/util/Comparator;")
         observe(b, b.result("interface", f"Ljava/util/Comparator;->compare({OBJECT}{OBJECT})I",
@@ -96,7 +97,8 @@ def reflect_on_method(b: Body) -> None:
         f"{_REFLECT}Method;", _class(b, holder),
         _name(b, method.signature.name, "->" + method.text), _array(b, CLASS, types))
     _open(b, found)
-    given = [b.result("static", "Ljava/lang/Integer;->valueOf(I)Ljava/lang/Integer;", variable(b, "I"))
+    given = [b.result("static", "Ljava/lang/Integer;->valueOf(I)Ljava/lang/Integer;",
+                      variable(b, "I"))
              if kind == "I" else variable(b, kind) for kind in kinds]
     with control.catching(b):
         log(b, b.result("virtual", f"{_REFLECT}Method;->invoke({OBJECT}{OBJECTS}){OBJECT}", found,
@@ -114,14 +116,18 @@ def reflect_on_field(b: Body) -> None:
         return
     holder, name = _class(b, field.owner), _name(b, field.name, "->" + field.text)
     if field.flags == ("volatile",) and field.kind == "I" and field.owner is b.host:
-        updater = b.result("static", f"{_UPDATER}->newUpdater({CLASS}{STRING}){_UPDATER}", holder, name)
-        observe(b, b.result("virtual", f"{_UPDATER}->incrementAndGet({OBJECT})I", updater, receiver))
+        updater = b.result("static", f"{_UPDATER}->newUpdater({CLASS}{STRING}){_UPDATER}",
+                           holder, name)
+        observe(b, b.result("virtual", f"{_UPDATER}->incrementAndGet({OBJECT})I",
+                            updater, receiver))
         return
-    found = b.result("virtual", f"{CLASS}->getDeclaredField({STRING}){_REFLECT}Field;", holder, name)
+    found = b.result("virtual", f"{CLASS}->getDeclaredField({STRING}){_REFLECT}Field;",
+                     holder, name)
     _open(b, found)
     log(b, b.result("virtual", f"{_REFLECT}Field;->get({OBJECT}){OBJECT}", found, receiver))
     if field.kind == "I" and "final" not in field.flags:
-        b.call("virtual", f"{_REFLECT}Field;->setInt({OBJECT}I)V", found, receiver, variable(b, "I"))
+        b.call("virtual", f"{_REFLECT}Field;->setInt({OBJECT}I)V",
+               found, receiver, variable(b, "I"))
 
 
 def proxy(b: Body) -> None:
@@ -169,7 +175,7 @@ def look_at_caller(b: Body) -> None:
 
 
 def illegal_access(b: Body) -> None:
-    """Throws IllegalAccessError. The member is kept, since widening it would be within the rules."""
+    """Throws IllegalAccessError. The member is kept, since the rules would allow widening it."""
     methods = [method for each in b.nameable() for method in each.methods.values()
                if method.static and method.signature.level < b.level and not b.host.may_use(method)]
     fields = [field for each in b.nameable() for field in each.fields.values()

@@ -42,7 +42,8 @@ def use_enum(b: Body) -> None:
         b.program.extras[_COLOUR] = _enum(Dice(b.dice.seed()))
     roll, name = b.dice.below(4), b.dice.pick(_CONSTANTS)
     if roll == 0:
-        observe(b, b.make("array-length", "I", b.result("static", f"{_COLOUR}->values()[{_COLOUR}")))
+        observe(b, b.make("array-length", "I",
+                          b.result("static", f"{_COLOUR}->values()[{_COLOUR}")))
     elif roll == 1:
         every = b.result("static", f"Ljava/util/EnumSet;->allOf({CLASS})Ljava/util/EnumSet;",
                          b.make("const-class", CLASS, tail=_COLOUR))
@@ -72,7 +73,8 @@ def _serializable(dice: Dice) -> str:
         _SAVED, _UNSAVED, ".implements Ljava/io/Serializable;", ".field private unread:I",
         ".field private unwritten:I", ".field private transient lost:I", ".field final kept:I",
         *dice.some(optional, dice.below(len(optional))),
-        method("public constructor <init>(II)V", f"invoke-direct {{p0, p1}}, {_UNSAVED}-><init>(I)V",
+        method("public constructor <init>(II)V",
+               f"invoke-direct {{p0, p1}}, {_UNSAVED}-><init>(I)V",
                f"iput p1, p0, {_SAVED}->unread:I", f"iput p1, p0, {_SAVED}->kept:I",
                "const/4 v0, 5", f"iput v0, p0, {_SAVED}->lost:I", "return-void"),
         method("public sum(I)I", f"iget v0, p0, {_SAVED}->kept:I",
@@ -85,7 +87,8 @@ def serialize(b: Body) -> None:
         b.program.extras[_SAVED] = _serializable(Dice(b.dice.seed()))
         b.program.extras[_UNSAVED] = class_of(
             _UNSAVED, OBJECT, ".field protected base:I", constructor(OBJECT, *_announce(3300)),
-            constructor(OBJECT, "const/4 v0, 3", f"iput v0, p0, {_UNSAVED}->base:I", parameters="I"))
+            constructor(OBJECT, "const/4 v0, 3", f"iput v0, p0, {_UNSAVED}->base:I",
+                        parameters="I"))
     saved = b.new(_SAVED, "II", variable(b, "I"), b.constant("I", 1))
     copy = b.cast(b.result("static", f"{TOOLS}->copy({OBJECT}){OBJECT}", saved), _SAVED)
     observe(b, b.result("virtual", f"{_SAVED}->sum(I)I", copy, b.constant("I", 2)))

@@ -147,7 +147,8 @@ def cast(b: Body) -> None:
     if not (subject := some_object(b)):
         return
     related = [each for each in b.nameable() if b.program.fits(each.name, subject.kind)]
-    tested, skip = b.dice.pick(related if related and b.dice.chance(0.8) else b.nameable()), b.label()
+    tested = b.dice.pick(related if related and b.dice.chance(0.8) else b.nameable())
+    skip = b.label()
     if b.dice.chance(0.9):
         b.op("if-eqz", None, test(b, subject, tested), tail=skip)
         mark(b)

@@ -38,11 +38,12 @@ def _themes(dice: Dice, min_sdk: int) -> tuple[Theme, Theme]:
     simple = [*plain, *dice.some(cases.SIMPLE, 2), *map(own, dice.some(_RARE, dice.below(4)) * 2),
               *[own(statements.motif)] * dice.pick((0, 3, 12))]
     ints = [corner(dice, "I"), dice.between(-3, 10), dice.between(0, 3)]
+    no_nesting: list[Callable[[Builder], None]] = []
     app, outside = (Theme(
         min_sdk=min_sdk, kinds=("I", "J", STRING, dice.pick(NUMBERS)),
         fields=dice.some(world.FIELDS, 2), arrays=("[I",), ints=ints, statements=each + nesting,
         simple_statements=each, result="V", line_rate=dice.pick((1, 1, 0.3)))
-        for each, nesting in ((simple, _NESTING), (plain[:len(_COMMON)], [])))
+        for each, nesting in ((simple, _NESTING), (plain[:len(_COMMON)], no_nesting)))
     return app, outside
 
 
@@ -103,7 +104,8 @@ def generate(seed: int, number: int, min_sdk: int, dex_files: int) -> Case:
         classes.append(_class(dice, owner, OUTSIDE if outside else dice.below(dex_files), bodies))
         if outside:
             program.rules += rules.needed_by(program, owner, classes[-1].text())
-    classes += [Class(name, dice.below(dex_files), (text,)) for name, text in program.extras.items()]
+    classes += [Class(name, dice.below(dex_files), (text,))
+                for name, text in program.extras.items()]
     calls = [f"{min_sdk} I{dice.between(-2, 9)} I{dice.pick((0, 1, 7, corner(dice, 'I')))}"
              f" J{corner(dice, 'J')}" for _ in range(_CALLS_PER_PROGRAM)]
     return Case(f"P{number}", tuple(classes), "-", tuple(calls),
