@@ -27,7 +27,9 @@ def send(url: str, app: Path, output: Path) -> Any:
     job_url = f"{url}/v1/jobs/{job['id']}"
     curl(f"{job_url}?wait=600")
     output.write_bytes(curl(f"{job_url}/artifact"))
-    return json.loads(curl(f"{job_url}/report"))
+    report = json.loads(curl(f"{job_url}/report"))
+    check_none_passed_through(report, output)
+    return report
 
 
 def check_sizes(app: Path, output: Path) -> None:
@@ -38,8 +40,7 @@ def check_sizes(app: Path, output: Path) -> None:
     require(after <= before, f"gzipped DEX grew from {before} to {after}")
 
 
-def check_methods(report: Any) -> None:
-    check_none_passed_through(report)
+def check_share_optimized(report: Any) -> None:
     methods = report["methods"]
     require(methods["optimized"] >= LEAST_SHARE_THROUGH_SSA * methods["total"],
             f"too few methods went through SSA: {methods}")
@@ -86,7 +87,7 @@ def check_shrink(app: Path, scratch: Path) -> str:
 
     lib_report = optimize(app, with_lib, "--preset=shrink", "--lib", ANDROID_LIBRARY)
     for output, its_report in (served, report), (with_lib, lib_report):
-        check_methods(its_report)
+        check_share_optimized(its_report)
         check_verifies(app, output, scratch)
     check_package(served, scratch)
     check_profile(app, served)
@@ -97,7 +98,7 @@ def check_shrink(app: Path, scratch: Path) -> str:
 
 def check_closed_world(app: Path, scratch: Path) -> str:
     output = scratch / app.name
-    check_none_passed_through(optimize(app, output, *closed_world(app), "--lib", ANDROID_LIBRARY))
+    optimize(app, output, *closed_world(app), "--lib", ANDROID_LIBRARY)
     check_verifies(app, output, scratch)
     check_package(output, scratch)
     check_profile(app, output)

@@ -48,7 +48,9 @@ def run(*command: str | Path, cwd: Path | None = None) -> bytes:
 
 def optimize(app: Path, output: Path, *options: str | Path) -> Any:
     run(DEXMILL, "optimize", app, "-o", output, *options)
-    return json.loads(Path(f"{output}.report.json").read_text())
+    report = json.loads(Path(f"{output}.report.json").read_text())
+    check_none_passed_through(report, output)
+    return report
 
 
 def minify(classes: Path, rules: list[Path], output: Path) -> Path:
@@ -71,9 +73,10 @@ def unpack(app: Path, scratch: Path) -> list[Path]:
     return paths
 
 
-def check_none_passed_through(report: Any) -> None:
+def check_none_passed_through(report: Any, output: Path) -> None:
     ours = [method for method in report["passed_through"] if not method["input_fault"]]
-    require(not ours, f"{len(ours)} methods were passed through by our fault, such as {ours[:3]}")
+    require(not ours, f"{output.name} has {len(ours)} methods that were passed through by our "
+                      f"fault, such as {ours[:3]}")
 
 
 def check_verifies(app: Path, output: Path, scratch: Path) -> None:

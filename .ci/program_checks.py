@@ -5,8 +5,7 @@ from pathlib import Path
 
 from dex_files import dex_size
 from jobs import closed_world, rules_of
-from judging import (ART, CORE_LIBRARY, LINE_OPTIONS, check_none_passed_through, check_verifies,
-                     minify, optimize, require, run)
+from judging import ART, CORE_LIBRARY, LINE_OPTIONS, check_verifies, minify, optimize, require, run
 
 
 def check_prints_the_same(jar: Path, program: Path, *options: str | Path) -> None:
@@ -24,7 +23,7 @@ def cost_of(jar: Path, program: Path, *options: str | Path) -> dict[str, int]:
 
 def optimized(jar: Path, name: str, *options: str | Path) -> Path:
     output = jar.with_stem(name)
-    check_none_passed_through(optimize(jar, output, *options))
+    optimize(jar, output, *options)
     check_verifies(jar, output, jar.parent)
     return output
 

@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from judging import (ART, BUNDLETOOL, CORE_LIBRARY, DEXMILL, JAVA, LINE_OPTIONS,
-                     check_none_passed_through, minify, optimize, require, run)
+from judging import (ART, BUNDLETOOL, CORE_LIBRARY, DEXMILL, JAVA, LINE_OPTIONS, minify, optimize,
+                     require, run)
 
 FRAME = re.compile(r"^\s+at (?!java\.)(\S+\(.*\))$", re.M)
 Trace = list[str]  # The program's own frames, innermost first.
@@ -50,9 +50,9 @@ def check_traces(folder: Path, scratch: Path) -> str:
 
     for name, options in LINE_OPTIONS.items():
         output = scratch / f"{name}.jar"
-        check_none_passed_through(optimize(
-            minified, output, "--closed-world", "--keep", folder / "rules.pro", "--mapping",
-            r8_outputs / "mapping.txt", "--lib", CORE_LIBRARY, *options))
+        optimize(minified, output, "--closed-world", "--keep", folder / "rules.pro",
+                 "--mapping", r8_outputs / "mapping.txt", "--lib", CORE_LIBRARY,
+                 "--config", folder / "config.json", *options)
         printed = run_on_art(output)
         check_was_moved(source, after_r8, traces_in(printed))
         check_retraces(printed, Path(f"{output}.mapping.txt"), source)

@@ -11,6 +11,7 @@ public class Main {
       List<String> cells = new ArrayList<>(Collections.nCopies(13, "1"));
       cells.set(bad, null);
       try {
+        Sheet.measure(cells);
         Sheet.update(cells);
       } catch (NullPointerException failure) {
         failure.printStackTrace(System.out);

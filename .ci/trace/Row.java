@@ -11,17 +11,17 @@ class Row {
 
   // Often enough for dexmill to outline, and too seldom for R8.
   static void convert(List<String> cells) {
-    cells.add(Long.toHexString(Long.reverse(Long.parseLong(cells.get(1).trim().intern()))));
-    cells.add(Long.toHexString(Long.reverse(Long.parseLong(cells.get(2).trim().intern()))));
-    cells.add(Long.toHexString(Long.reverse(Long.parseLong(cells.get(3).trim().intern()))));
-    cells.add(Long.toHexString(Long.reverse(Long.parseLong(cells.get(4).trim().intern()))));
-    cells.add(Long.toHexString(Long.reverse(Long.parseLong(cells.get(5).trim().intern()))));
-    cells.add(Long.toHexString(Long.reverse(Long.parseLong(cells.get(6).trim().intern()))));
-    cells.add(Long.toHexString(Long.reverse(Long.parseLong(cells.get(7).trim().intern()))));
-    cells.add(Long.toHexString(Long.reverse(Long.parseLong(cells.get(8).trim().intern()))));
-    cells.add(Long.toHexString(Long.reverse(Long.parseLong(cells.get(9).trim().intern()))));
-    cells.add(Long.toHexString(Long.reverse(Long.parseLong(cells.get(10).trim().intern()))));
-    cells.add(Long.toHexString(Long.reverse(Long.parseLong(cells.get(11).trim().intern()))));
-    cells.add(Long.toHexString(Long.reverse(Long.parseLong(cells.get(12).trim().intern()))));
+    Sheet.add(cells, Sheet.quote(Sheet.quote(Sheet.quote(Sheet.at(cells, 1).trim()))));
+    Sheet.add(cells, Sheet.quote(Sheet.quote(Sheet.quote(Sheet.at(cells, 2).trim()))));
+    Sheet.add(cells, Sheet.quote(Sheet.quote(Sheet.quote(Sheet.at(cells, 3).trim()))));
+    Sheet.add(cells, Sheet.quote(Sheet.quote(Sheet.quote(Sheet.at(cells, 4).trim()))));
+    Sheet.add(cells, Sheet.quote(Sheet.quote(Sheet.quote(Sheet.at(cells, 5).trim()))));
+    Sheet.add(cells, Sheet.quote(Sheet.quote(Sheet.quote(Sheet.at(cells, 6).trim()))));
+    Sheet.add(cells, Sheet.quote(Sheet.quote(Sheet.quote(Sheet.at(cells, 7).trim()))));
+    Sheet.add(cells, Sheet.quote(Sheet.quote(Sheet.quote(Sheet.at(cells, 8).trim()))));
+    Sheet.add(cells, Sheet.quote(Sheet.quote(Sheet.quote(Sheet.at(cells, 9).trim()))));
+    Sheet.add(cells, Sheet.quote(Sheet.quote(Sheet.quote(Sheet.at(cells, 10).trim()))));
+    Sheet.add(cells, Sheet.quote(Sheet.quote(Sheet.quote(Sheet.at(cells, 11).trim()))));
+    Sheet.add(cells, Sheet.quote(Sheet.quote(Sheet.quote(Sheet.at(cells, 12).trim()))));
   }
 }

@@ -1,3 +1,4 @@
 -keep class trace.Main { public static void main(java.lang.String[]); }
+-keep,allowobfuscation class trace.Sheet { static <methods>; }
 -keepattributes SourceFile,LineNumberTable
 -allowaccessmodification
