@@ -42,7 +42,6 @@ constexpr auto kIgnoredAlone =
     std::to_array<std::string_view>({"adaptkotlinmetadata",
                                      "addconfigurationdebugging",
                                      "android",
-                                     "dontobfuscate",
                                      "dontpreverify",
                                      "dontrepackage",
                                      "dontskipnonpubliclibraryclasses",
@@ -129,6 +128,8 @@ class FileParser {
     } else if (name == "keepattributes") {
       NameList& list = rules_.attributes.emplace_back();
       if (!in_.at_directive()) list = TRY(parse_name_list(in_, NamePattern::Of::kMember));
+    } else if (name == "dontobfuscate") {
+      rules_.attributes.emplace_back();  // ProGuard removes attributes only as it renames.
     } else if (name == "dontshrink") {
       rules_.dont_shrink = in_.describe(start_);
     } else if (name == "dontoptimize") {

@@ -16,6 +16,8 @@ Status HotCallsPass::prepare() {
       return Error::bad_input("the mode \"forest\" needs a random_forest_file with trees");
   } else if (mode == "caller-list" || (mode.empty() && !(*caller_list).empty())) {
     policy = Policy::kCallerList;
+    if ((*caller_list).empty())
+      return Error::bad_input("the mode \"caller-list\" needs a caller_list_file with callers");
   } else if (mode == "method-profiles" || mode.empty()) {
     policy = Policy::kMethodProfiles;
   } else {

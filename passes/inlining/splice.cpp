@@ -101,7 +101,7 @@ InstId Splicer::add_guard(InstId call, dex::TypeId guard, BlockId tail) {
   caller[test].line = site_line_;
   append(test);
   const BlockId branch = current_;
-  caller.append(branch, caller.make(Opcode::kIfNez, {test}));
+  caller.append(branch, caller.make(Opcode::kIfNe, {test}));
   caller.add_edge(branch, add_block());
   const ir::Inst original = caller[call];
   const InstId unguarded = caller.make(original, arguments_);

@@ -100,9 +100,6 @@ void ClassNumbering::read_positions(const dex::Code& code) {
     if (line != dex::kNoLine || positions_.empty())
       positions_.insert(positions_.begin(), {0, line});
   }
-  const auto repeats = std::ranges::unique(positions_, {}, &dex::LineEntry::line);
-  positions_.erase(repeats.begin(), repeats.end());
-  positions_[0].pc = 0;
 }
 
 void ClassNumbering::number_by_address(dex::Method& method, Bytes item, std::string& out) {
@@ -111,6 +108,10 @@ void ClassNumbering::number_by_address(dex::Method& method, Bytes item, std::str
   next_line_ = first + method.code->units.size();
   spans_.clear();
   for (const auto [pc, line] : positions_) {
+    if (!spans_.empty() && spans_.back().line == line) {
+      spans_.back().throws_once = false;
+      continue;
+    }
     if (!spans_.empty()) spans_.back().shown.last = first + pc - 1;
     spans_.push_back({{first + pc, next_line_ - 1}, line});
   }
@@ -120,6 +121,9 @@ void ClassNumbering::number_by_address(dex::Method& method, Bytes item, std::str
 
 void ClassNumbering::number_in_sequence(dex::Method& method, std::string& out) {
   read_positions(*method.code);
+  const auto repeats = std::ranges::unique(positions_, {}, &dex::LineEntry::line);
+  positions_.erase(repeats.begin(), repeats.end());
+  positions_[0].pc = 0;  // An address without a line would be taken for an overload's.
   if (next_line_ > 1) next_line_ = (next_line_ / kLineAlignment + 1) * kLineAlignment;
   spans_.clear();
   for (dex::LineEntry& position : positions_) {

@@ -48,7 +48,7 @@ class ClassNumbering {
   std::vector<InputMethod> input_methods_;  // Empty until needed.
   std::vector<dex::Method*> methods_;
   uint32_t next_line_ = 0;
-  std::vector<dex::LineEntry> positions_;  // Where the line that a trace could show changes.
+  std::vector<dex::LineEntry> positions_;  // The places that a trace could show.
   std::vector<Span> spans_;
   std::vector<uint32_t> frame_numbers_;
   Buffer item_;

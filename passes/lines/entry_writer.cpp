@@ -55,7 +55,7 @@ void EntryWriter::add_span(const Span& span, uint32_t& next_line) {
   }
   origins_.find(*method_, span.line, origin_);
   if (origin_.old_call != nullptr) return add_old_outline_call(span, next_line);
-  add_origin(span.shown);
+  add_origin(span.shown, span.throws_once);
 }
 
 // The call itself has the origin of the sequence's start, for an overflow of the stack.
@@ -110,15 +110,15 @@ void EntryWriter::add_old_outline_call(const Span& span, uint32_t& next_line) {
   }
 }
 
-void EntryWriter::add_origin(LineRange shown) {
+void EntryWriter::add_origin(LineRange shown, bool throws_once) {
   const std::span<const SourceFrame> last = run_.origin.frames;
   const std::span<const SourceFrame> next = origin_.frames;
   if (!last.empty() && shown.first == run_.shown.last + 1 && last[0].method == next[0].method &&
       run_.origin.hidden == origin_.hidden &&
       std::ranges::equal(last.subspan(1), next.subspan(1))) {
     const bool is_constant = run_.may_be_constant && next[0].line == last[0].line;
-    const bool keeps_step =
-        run_.may_keep_step && next[0].line - last[0].line == shown.first - run_.shown.first;
+    const bool keeps_step = run_.may_keep_step && throws_once &&
+                            next[0].line - last[0].line == shown.first - run_.shown.first;
     if (is_constant || keeps_step) {
       run_.shown.last = shown.last;
       run_.may_be_constant = is_constant;
@@ -129,7 +129,8 @@ void EntryWriter::add_origin(LineRange shown) {
   flush();
   std::swap(run_.origin, origin_);
   run_.shown = shown;
-  run_.may_be_constant = run_.may_keep_step = true;
+  run_.may_be_constant = true;
+  run_.may_keep_step = throws_once;
 }
 
 void EntryWriter::flush() {

@@ -9,6 +9,7 @@ namespace dexmill::passes::lines {
 struct Span {
   mapping::LineRange shown;
   uint32_t line = 0;
+  bool throws_once = true;  // Only at the first of them.
 };
 
 // One for each thread.
@@ -37,7 +38,7 @@ class EntryWriter {
   void add_span(const Span& span, uint32_t& next_line);
   void add_outline_call(const Span& span, uint32_t& next_line);
   void add_old_outline_call(const Span& span, uint32_t& next_line);
-  void add_origin(mapping::LineRange shown);
+  void add_origin(mapping::LineRange shown, bool throws_once = true);
   void flush();
   void write(const Origin& origin, std::optional<mapping::LineRange> shown, bool keeps_step);
 

@@ -1,5 +1,7 @@
 #include "passes/removal/dispatcher.h"
 
+#include <ranges>
+
 #include "passes/facts/hierarchy.h"
 
 namespace dexmill::passes::removal {
@@ -124,7 +126,8 @@ Dispatcher::CallId Dispatcher::add_call(const Call& call) {
 }
 
 void Dispatcher::add_instance(Item instance) {
-  for (const TypeId supertype : graph_.supertypes(instance.type())) {
+  // From the top, so that a known override is not put down to a guess.
+  for (const TypeId supertype : std::views::reverse(graph_.supertypes(instance.type()))) {
     if (instances_of_[supertype].empty()) {
       add_library_calls(supertype);
       add_calls_of_newer_platforms(supertype);
@@ -266,7 +269,22 @@ void Dispatcher::find_only_targets(Liveness& liveness) const {
       continue;
     }
     liveness.only_target[reference] = call.target;
+    // A call may come to name the target, which none does yet.
+    if (!call_of_[call.target] && !liveness.only_target[call.target] &&
+        !may_be_overridden(call.target)) {
+      liveness.only_target[call.target] = call.target;
+    }
   }
+}
+
+bool Dispatcher::may_be_overridden(MethodId definition) const {
+  dex::MethodRef method = symbols_.method(definition);
+  return std::ranges::any_of(instances_of_[method.owner], [&](Item instance) {
+    method.owner = instance.type();
+    const ClassNode& node = graph_.node(method.owner);
+    return instance.what != Item::Is::kInstance || !node.is_certain() ||
+           node.has(kUnknownSupertype) || graph_.resolve(method) != graph_.declared(definition);
+  });
 }
 
 }  // namespace dexmill::passes::removal

@@ -45,6 +45,7 @@ class Dispatcher {
   void add_calls_of_newer_platforms(dex::TypeId type);
   bool may_override_newer_method(const dex::Method& method) const;
   void dispatch_every_method(Item instance);
+  bool may_be_overridden(dex::MethodId definition) const;
 
   Marks& marks_;
   const ClassGraph& graph_;

@@ -7,8 +7,11 @@
 
 namespace dexmill::passes::removal {
 
+// Of the classes, fields and methods that had another before the input was minified.
+using OriginalSpellings = std::map<Item, std::string>;
+
 // The chain from a class, field or method to the rule or convention that keeps it.
 std::string explain(Item item, const Causes& causes, const dex::Symbols& symbols,
-                    const World& world);
+                    const World& world, const OriginalSpellings& originals);
 
 }  // namespace dexmill::passes::removal

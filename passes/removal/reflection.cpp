@@ -68,6 +68,7 @@ void Reflection::add_class(TypeId live) {
 }
 
 void Reflection::add_literal(TypeId type, Cause cause) {
+  while (const TypeId element = symbols_.component(type)) type = element;
   if (marks_.has(type, kReflected)) return;
   marks_.reflect(type, cause);
   if (graph_.node(type).has_flag(dex::kAccInterface)) literal_interfaces_.emplace_back(type, cause);
@@ -95,6 +96,7 @@ void Reflection::add_code(const dex::Method& method, Mentions& mentions) {
   if ((mentions.uses & kFindsMember) != 0) add_lookups(method, mentions);
   if ((mentions.uses & kFindsAccessors) != 0) add_accessors(mentions, from);
   if ((mentions.uses & kMakesObjects) != 0) add_made_objects(mentions, from);
+  for (const TypeId type : mentions.casts) casts_.emplace_back(type, from);
   if (mentions.strings.empty()) return;
 
   // A class beside one of its members' names may be on its way to a helper that looks it up.
@@ -210,6 +212,14 @@ void Reflection::add_name(StringId name, Uses finds, Item from) {
 }
 
 void Reflection::settle() {
+  // ProGuard, and R8 outside its full mode, take a cast as a sign that there are such objects, so
+  // rules need not mention a class that only a deserializer makes.
+  if ((observed_ & kMakesObjects) != 0) {
+    for (const auto& [type, from] : std::exchange(casts_, {})) {
+      if (graph_.node(type).has_flag(dex::kAccAbstract | dex::kAccInterface)) continue;
+      marks_.instantiate(type, {"may be made by reflection, since it is cast to in", from});
+    }
+  }
   if ((observed_ & kMakesProxies) == 0) return;
   for (const auto& [type, cause] : std::exchange(literal_interfaces_, {})) {
     marks_.expose(type, cause);

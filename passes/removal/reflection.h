@@ -72,6 +72,7 @@ class Reflection {
   Item proxies_any_interface_;                // The method that may, if there is one.
   std::vector<dex::TypeId> live_interfaces_;  // These two wait for proxies to be made.
   std::vector<std::pair<dex::TypeId, Cause>> literal_interfaces_;
+  std::vector<std::pair<dex::TypeId, Item>> casts_;  // These wait for reflection to make objects.
 };
 
 }  // namespace dexmill::passes::removal

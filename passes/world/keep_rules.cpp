@@ -164,9 +164,9 @@ class Matches {
         pin(symbols.field(member.field->id).type, class_pins());
       }
     } else {
+      // One that may go if unused must not go by being inlined: reflection may still want it.
       pin(kMethods, member.method->id.index,
-          class_pins() | (rule_->allows_shrinking ? 0 : kNotInlined) |
-              (rule_->includes_code ? kCodeKept : 0));
+          class_pins() | kNotInlined | (rule_->includes_code ? kCodeKept : 0));
       if (!rule_->includes_descriptor_classes) return;
       const dex::Proto& proto = symbols.proto(symbols.method(member.method->id).proto);
       pin(proto.result, class_pins());

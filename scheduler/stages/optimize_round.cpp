@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "formats/dex/assembler.h"
 #include "scheduler/cache/class_summaries.h"
 #include "scheduler/optimization.h"
 #include "scheduler/stages/inlining.h"
@@ -57,6 +58,20 @@ bool undo_if_unverifiable(JobState& job, const Tally& tally) {
   return true;
 }
 
+// The passes over a method work together, so their gain is told apart only by whether they inlined.
+void count_saved_bytes(JobState& job) {
+  int64_t with_inlining = 0;
+  int64_t without = 0;
+  for (const MethodTask& task : job.work.methods) {
+    if (!task.rewritten) continue;
+    const dex::Code& output = *task.method->code;
+    (output.inlined.size() > task.input->inlined.size() ? with_inlining : without) +=
+        int64_t{dex::estimated_size(*task.input)} - dex::estimated_size(output);
+  }
+  if (job.setup.pipeline.has("inline")) job.report.passes["inline"]["bytes_saved"] += with_inlining;
+  job.report.passes["shrink"]["bytes_saved"] += without;
+}
+
 // Methods are counted by what the first round did with them, unless a later one fails.
 void add_to_report(JobState& job, const Tally& tally, uint32_t round) {
   api::Report& report = job.report;
@@ -93,6 +108,7 @@ Status optimize_round(JobState& job, uint32_t round, bool is_last) {
     tally = TRY(link_and_optimize(job, {round, is_last}));
   } while (undo_if_unverifiable(job, tally));
   add_to_report(job, tally, round);
+  count_saved_bytes(job);
   return {};
 }
 

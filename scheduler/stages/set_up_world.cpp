@@ -63,6 +63,19 @@ Status keep_referenced_by(const api::InputFile& user, JobState& job, passes::Pin
                                         pinner, job.report.warnings);
 }
 
+// A misspelt name, or rules for another app, would otherwise give an empty one.
+Status check_some_class_is_kept(const JobState& job) {
+  for (const dex::DexFile& file : job.program.files) {
+    for (const dex::Class& owner : file.classes) {
+      if (job.world.pins.has(owner.type, passes::kKept)) return {};
+    }
+  }
+  return Error::bad_input(
+      "{}: no rule keeps any of its classes, so --closed-world would remove them all. Add a -keep "
+      "rule for the class that starts it, and check the spelling of the rules' names.",
+      job.spec.input.name);
+}
+
 }  // namespace
 
 Status set_up_world(JobState& job) {
@@ -79,9 +92,10 @@ Status set_up_world(JobState& job) {
     TRY(keep_referenced_by(user, job, *pinner).within(user.name));
   }
   if (!job.world.closed) return {};
-  return passes::pin_named_by_resources(job.package, "", job.program, job.parallel_for, *pinner,
-                                        job.report.warnings)
-      .within(job.spec.input.name);
+  TRY(passes::pin_named_by_resources(job.package, "", job.program, job.parallel_for, *pinner,
+                                     job.report.warnings)
+          .within(job.spec.input.name));
+  return job.world.may_remove ? check_some_class_is_kept(job) : Status();
 }
 
 }  // namespace dexmill::scheduler

@@ -10,7 +10,7 @@
 #include "formats/package/zip.h"
 #include "formats/profile/binary_profile.h"
 #include "storage/cache.h"
-#include "tests/fixtures/files.h"
+#include "tests/fixtures/jobs.h"
 #include "tests/fixtures/packages.h"
 #include "tests/fixtures/smali.h"
 
@@ -101,28 +101,6 @@ Buffer large_app() {
     }
   }
   return assemble_smali(text);
-}
-
-struct Output {
-  JobResult result;
-  Buffer bytes;
-
-  const api::Report& report() const { return result.report; }
-};
-
-Result<Output> try_job(Engine& engine, Bytes input, JobSpec spec = {}) {
-  const Folder folder;
-  spec.input = {"app", folder / "in"};
-  spec.artifact = folder / "out";
-  write_file(spec.input.path, input);
-  Output output{TRY(engine.run(spec))};
-  if (std::filesystem::exists(spec.artifact)) output.bytes = read_file(spec.artifact);
-  return output;
-}
-
-Result<Output> try_job(Bytes input, const JobSpec& spec = {}) {
-  Engine engine(1, nullptr);
-  return try_job(engine, input, spec);
 }
 
 Output run(Bytes input, const JobSpec& spec = {}) { return must(try_job(input, spec)); }

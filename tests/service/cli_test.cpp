@@ -11,6 +11,7 @@
 #include "api/job_request.h"
 #include "passes/pipeline.h"
 #include "storage/digest.h"
+#include "tests/fixtures/smali.h"
 #include "tests/service/harness.h"
 
 namespace dexmill::harness {
@@ -160,6 +161,61 @@ TEST_F(Cli, MistakesInUsageSuggestTheRemedy) {
                  "--app has 0 bytes");
 }
 
+TEST_F(Cli, RetraceReadsAFileOrAPipe) {
+  write_text(work / "mapping.txt",
+             "shop.Cart -> a.b:\n"
+             "    1:1:int price():40:40 -> c\n"
+             "    1:1:int total():12 -> c\n"
+             "shop.SoldOut -> a.d:\n");
+  write_text(work / "java.txt", "a.d: no more\n\tat a.b.c(SourceFile:1)\n\tat x.Y.z(Y.java:3)\n");
+  write_text(work / "logcat.txt", "E AndroidRuntime: \tat a.b.c(SourceFile:1)\n");
+  EXPECT_EQ(dexmill({"retrace", "mapping.txt", "java.txt"}).out,
+            "shop.SoldOut: no more\n\tat shop.Cart.price(Cart.java:40)\n"
+            "\tat shop.Cart.total(Cart.java:12)\n\tat x.Y.z(Y.java:3)\n");
+  Process piped({"sh", "-c", "cat logcat.txt | \"$0\" retrace mapping.txt", DEXMILL_BINARY},
+                work.path());
+  EXPECT_EQ(piped.wait().out,
+            "E AndroidRuntime: \tat shop.Cart.price(Cart.java:40)\n"
+            "E AndroidRuntime: \tat shop.Cart.total(Cart.java:12)\n");
+
+  expect_refusal({"retrace", "absent.txt", "java.txt"}, "absent.txt: cannot be read");
+  expect_refusal({"retrace", "mapping.txt", "absent.txt"}, "absent.txt: ");
+  expect_refusal({"retrace", "java.txt", "mapping.txt"}, "java.txt: ");
+}
+
+TEST_F(Cli, WhyPrintsTheChainThatKeepsASymbol) {
+  fixtures::write_file(work / "cart.dex", fixtures::assemble_smali(R"(
+.class public Lshop/Cart;
+.super Ljava/lang/Object;
+.field static count:I
+.method public static total()I
+  .registers 1
+  invoke-static {}, Lshop/Cart;->price()I
+  move-result v0
+  return v0
+.end method
+.method static price()I
+  .registers 1
+  sget v0, Lshop/Cart;->count:I
+  return v0
+.end method
+.method static unused()V
+  .registers 0
+  return-void
+.end method
+)"));
+  write_text(work / "rules.pro", "-dontwarn\n-keep class shop.Cart { int total(); }\n");
+  const auto why = [](const std::string& symbol) {
+    return Words{"why", "cart.dex", symbol, "--closed-world", "--keep", "rules.pro"};
+  };
+  EXPECT_THAT(dexmill(why("shop.Cart.count")).out,
+              MatchesRegex("Lshop/Cart;.count:I\n.*price.*total.*kept by rules.pro, line 2.*"));
+  EXPECT_THAT(dexmill(why("shop.Cart.un*")).out,
+              StartsWith("Lshop/Cart;.unused:()V\n  is removed"));
+  expect_refusal(why("shop.Basket"), "matches no class, field or method");
+  expect_refusal({"why", "cart.dex", "shop.Cart"}, "everything stays in an open world");
+}
+
 TEST_F(Cli, HelpVersionAndPassesListWhatIsDeclared) {
   EXPECT_THAT(dexmill({"--version"}).out, MatchesRegex("dexmill [0-9]+\\.[0-9]+\\.[0-9]+\n"));
   for (const std::string command : {"optimize", "submit"}) {
@@ -240,6 +296,40 @@ TEST_F(Cli, SubmitUploadsWhatAConfigNamesButNothingThatTheServerHas) {
   expect_refusal(submit_strictly, "exceeds the limit");
   fs::copy(blob(dex), other / "blobs/sha256");
   expect_success(submit_strictly);
+}
+
+TEST_F(Cli, SubmitUploadsR8sOutputsAndWhatTheirRulesInclude) {
+  const TestServer server(data.path());
+  const Words submit = {"submit",   "in.dex",     "-o",           "out.dex",
+                        "--server", server.url(), "--r8-outputs", "release"};
+  write_text(work / "release/configuration.txt", "-include more.pro\n");
+  write_text(work / "release/more.pro", "-keep class shop.Cart\n");
+  write_text(work / "release/mapping.txt", "shop.Cart -> Sample:\n    int total() -> answer\n");
+  expect_refusal(submit, "release has no seeds.txt");
+
+  const auto methods_removed = [&](std::string_view seeds) {
+    write_text(work / "release/seeds.txt", seeds);
+    expect_success(submit);
+    EXPECT_THAT(read_text(work / "out.dex.mapping.txt"), HasSubstr("shop.Cart -> Sample:"));
+    return json_at(read_text(work / "out.dex.report.json"), "/methods/unreachable");
+  };
+  EXPECT_EQ(methods_removed(""), "1");
+  EXPECT_EQ(methods_removed("shop.Cart: int total()\n"), "0");
+}
+
+TEST_F(Cli, AnArtProfileComesBackAsAResultAndAStaleOneIsRemoved) {
+  const TestServer server(data.path());
+  const std::string rule = "HSPLSample;->answer()I\n";
+  write_text(work / "profile.txt", rule + "HLAbsent;->run()V\n");
+  for (const Words& command : {Words{"optimize", "in.dex", "-o", "out.dex"},
+                               {"submit", "in.dex", "-o", "out.dex", "--server", server.url()}}) {
+    Words with_profile = command;
+    with_profile.insert(with_profile.end(), {"--profile", "profile.txt"});
+    EXPECT_THAT(dexmill(with_profile).out, HasSubstr("Matched  1 of 2 entries in profile.txt"));
+    EXPECT_THAT(read_text(work / "out.dex.baseline-prof.txt"), HasSubstr(rule));
+    expect_success(command);
+    EXPECT_FALSE(fs::exists(work / "out.dex.baseline-prof.txt"));
+  }
 }
 
 TEST_F(Cli, CtrlCCancelsASubmittedJob) {

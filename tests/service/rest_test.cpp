@@ -73,6 +73,7 @@ TEST_F(Rest, APackageComesBackSmallerWithItsResults) {
   const std::string artifact = server->get(path + "/artifact");
   EXPECT_THAT(artifact, StartsWith("dex\n"));
   EXPECT_LT(artifact.size(), dex.size());
+  expect_problem(server->call("GET", path + "/profile"), 404, "has no profile");
   EXPECT_EQ(json_at(job, "/metrics/dex_bytes/after"), std::to_string(artifact.size()));
   EXPECT_EQ(json_at(server->get(path + "/report"), "/methods/optimized"), "1");
   for (const std::string result : {"/results/artifact", "/results/mapping", "/results/report"}) {

@@ -44,7 +44,7 @@ class _Declarer:
         self.has_defaults = min_sdk >= 24
         self.packages = "abc"[:dice.pick((1, 2, 2, 3, 3))]
         self.kinds: list[str] = []  # Of the app's own objects, the common ones several times.
-        self.signatures: dict[tuple[str, tuple[str, ...]], Signature] = {}
+        self.signatures = {(each.name, each.parameters): each for each in OBJECT_METHODS}
         # Unrelated classes draw from the same few signatures. Only the public ones are in
         # interfaces, since a class does not link if it implements one with less access.
         self.public: list[Signature] = []

@@ -1,0 +1,1 @@
+dexmill_test(moved_code USES dexmill_scheduler dexmill_fixtures)

@@ -1,0 +1,1 @@
+dexmill_test(whole_program USES dexmill_scheduler dexmill_fixtures)
