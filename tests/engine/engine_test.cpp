@@ -240,8 +240,7 @@ class CachedEngine : public testing::Test {
     EXPECT_EQ(output.bytes, expected.bytes);
     EXPECT_EQ(substance_of(output.report()), substance_of(expected.report()));
     const api::Report& report = output.report();
-    EXPECT_EQ(report.cache.hits + report.cache.misses,
-              report.methods.optimized + report.methods.passed_through);
+    EXPECT_EQ(report.cache.hits + report.cache.misses, report.methods.optimized);
     return report.cache.misses;
   }
 
@@ -282,7 +281,8 @@ TEST_F(CachedEngine, MissesOnAnyChangeToTheCodeItself) {
 
 TEST_F(CachedEngine, MissesWhenAFactThatWasReadChangesAndKeepsBothVariants) {
   misses(app());
-  EXPECT_EQ(misses(app({{"v0, 42", "v0, 43"}})), 1);
+  // The caller has looked at the body, to see whether to inline it.
+  EXPECT_EQ(misses(app({{"v0, 42", "v0, 43"}})), 2);
   EXPECT_EQ(misses(app({effect_in_helper()})), 2);
   EXPECT_EQ(misses(app()), 0);
   EXPECT_EQ(misses(app({effect_in_helper()})), 0);

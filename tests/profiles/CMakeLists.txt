@@ -1,0 +1,1 @@
+dexmill_test(profiles USES dexmill_scheduler dexmill_fixtures)
