@@ -32,8 +32,8 @@ bool LineTables::has_room_for_frames() const {
 
 bool LineTables::input_serves(std::span<const dex::LineEntry> throwers) const {
   if (input_->debug.empty()) {
-    return !lines_are_offsets_ ||
-           std::ranges::all_of(throwers, [](dex::LineEntry at) { return at.pc == at.line; });
+    return std::ranges::all_of(throwers,
+                               [&](dex::LineEntry at) { return at.line == input_line(at.pc); });
   }
   if (!input_->debug_shared || input_->debug_has_names) return false;
   return std::ranges::all_of(throwers, [&](dex::LineEntry at) {

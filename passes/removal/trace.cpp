@@ -72,6 +72,13 @@ void Trace::follow(Item item) {
   }
 }
 
+// Its subtypes might not be allowed to name that in its place.
+bool Trace::extends_restricted_interface(const ClassNode& node) const {
+  return std::ranges::any_of(node.definition->interfaces, [&](TypeId type) {
+    return graph_.node(type).definition != nullptr && !graph_.node(type).has_flag(dex::kAccPublic);
+  });
+}
+
 // An interface is not kept by being implemented.
 void Trace::add_class(TypeId type) {
   const ClassNode& node = graph_.node(type);
@@ -82,7 +89,8 @@ void Trace::add_class(TypeId type) {
   for (const TypeId supertype : graph_.supertypes(type)) {
     const ClassNode& above = graph_.node(supertype);
     // What it leads to is not certain, or implementing it could fail in one module and not another.
-    if (!above.is_certain() || (above.module != 0 && above.module != node.module)) {
+    if (!above.is_certain() || (above.module != 0 && above.module != node.module) ||
+        extends_restricted_interface(above)) {
       marks_.use(supertype, {"is a supertype of", item});
     }
   }

@@ -31,6 +31,7 @@ class Trace {
   void add_everything();
   void find_restricted_names();
   void follow(Item item);
+  bool extends_restricted_interface(const ClassNode& node) const;
   void add_class(dex::TypeId type);
   void add_pinned_members(const dex::Class& definition);
   void keep_widening_overrides(const dex::Class& definition);

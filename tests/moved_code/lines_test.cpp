@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <boost/algorithm/string/erase.hpp>
+
 #include "tests/moved_code/optimized.h"
 
 namespace dexmill::fixtures {
@@ -95,6 +97,15 @@ TEST_P(Lines, InlinedFramesComeBack) {
   EXPECT_EQ(app.retraced(app.frames_at(kRun, ".effect:")), "\tat a.a.run(Main.java:10)\n");
   EXPECT_EQ(app.retraced(app.frames_at("La/a;.run:()V", ".effect:")),
             "\tat a.a.run(Main.java:90)\n");
+}
+
+TEST_P(Lines, ACallerWithoutLinesKeepsItsCalleesFrames) {
+  std::string text =
+      boost::erase_all_copy(boost::erase_all_copy(std::string(kApp), ".line 10"), ".line 11");
+  Optimized app(text, options);
+  EXPECT_THAT(
+      app.retraced(app.frames_at(kRun, ".deep:")),
+      testing::StartsWith("\tat a.b.read(Box.kt:31)\n\tat a.b.get(Box.kt:20)\n\tat a.a.run("));
 }
 
 TEST_P(Lines, OneMappingServesForBothTools) {

@@ -26,7 +26,8 @@ inline Buffer profiled_app() {
   }
   add("top", call("from19"), 0);
   add("gate", "if-eqz p0, :skip\n" + call("c20") + ":skip\n", 1);
-  add("loop", ":again\nsget v0, Lp/A;->n:I\n" + call("c241") + "if-nez v0, :again\n", 0);
+  add("loop",
+      ":again\n.line 2\nsget v0, Lp/A;->n:I\n" + call("c241") + "if-nez v0, :again\n.line 3\n", 0);
   return assemble_smali(text);
 }
 

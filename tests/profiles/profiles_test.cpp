@@ -45,13 +45,15 @@ TEST(Profiles, OneThatMatchesNothingFailsTheJobWithTheLikelyCause) {
 // `start` inlines `tiny`, drops a parameter of `retyped`, and shares an outline with cold methods.
 std::string app_whose_code_moves() {
   std::string shared;
-  for (int call = 0; call < 12; ++call) shared += "invoke-static {}, Lp/A;->effect()V\n";
+  for (int call = 0; call < 12; ++call) shared += "invoke-static {}, Lp/Native;->effect()V\n";
   std::string text = R"(
+.class public Lp/Native;
+.super Ljava/lang/Object;
+.method public static native effect()V
+.end method
 .class public Lp/A;
 .super Ljava/lang/Object;
 .field public static n:I
-.method public static native effect()V
-.end method
 .method public static tiny(I)V
   .registers 1
   sput p0, Lp/A;->n:I
@@ -61,9 +63,9 @@ std::string app_whose_code_moves() {
   .registers 3
   :again
   sput p0, Lp/A;->n:I
-  invoke-static {}, Lp/A;->effect()V
-  invoke-static {}, Lp/A;->effect()V
-  invoke-static {}, Lp/A;->effect()V
+  invoke-static {}, Lp/Native;->effect()V
+  invoke-static {}, Lp/Native;->effect()V
+  invoke-static {}, Lp/Native;->effect()V
   sget p0, Lp/A;->n:I
   if-nez p0, :again
   return-void
@@ -76,11 +78,16 @@ std::string app_whose_code_moves() {
 .end method
 .method public static startAgain(IJ)V
   .registers 3
-  invoke-static {p0, p1, p2}, Lp/A;->retyped(IJ)V
-  invoke-static {p0, p1, p2}, Lp/A;->retyped(IJ)V
+  RETYPED
   return-void
 .end method
 )";
+  std::string calls;
+  for (int call = 0; call < 12; ++call) {
+    calls +=
+        fmt::format("const-wide p1, {}\ninvoke-static {{p0, p1, p2}}, Lp/A;->retyped(IJ)V\n", call);
+  }
+  boost::replace_all(text, "RETYPED", calls);
   for (int copy = 0; copy < 8; ++copy) {
     text +=
         fmt::format(".method public static start{}()V\n.registers 0\n{}return-void\n.end method\n",
@@ -96,7 +103,8 @@ TEST(Profiles, HotCodeIsInAHotMethodWhereverItMoved) {
   job.job = {.config = given(folder, "config", R"({"outline": {"use_method_profiles": false}})"),
              .keep = {given(folder, "rules", "-keep class * { *** start*(...); <fields>; }")},
              .closed_world = true,
-             .no_mapping = true};
+             .no_mapping = true,
+             .renumber_lines = true};
   const Output output = must(job.run(assemble_smali(app_whose_code_moves())));
   EXPECT_THAT(output.result.profile,
               AllOf(HasSubstr("HLp/A;->start(IJ)V"), Not(HasSubstr("tiny")),
@@ -122,7 +130,8 @@ TEST(Startup, ItsClassesComeFirstAndItsCodeLiesTogether) {
     for (int number = 0; number < 20; ++number) {
       text += fmt::format(".class public Lp/{}{};\n.super Ljava/lang/Object;\n", letter, number);
       text += ".method public static go()V\n.registers 1\n";
-      text += fmt::format("const-string v0, \"{}{}{:x<900}\"\n", letter, number, "");
+      text += fmt::format("const-string v0, \"{}{:02}{:x<{}}\"\n", letter, number, "",
+                          number % 2 == 0 ? 5000 : 1);
       text += "invoke-static {v0}, Lp/X;->use(Ljava/lang/String;)V\nreturn-void\n.end method\n";
     }
     return assemble_smali(text);

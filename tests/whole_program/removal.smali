@@ -232,3 +232,15 @@
 # GONE
 # WHY(attributes) is in the generic signature of
 .super Ljava/lang/Object;
+
+# Without `Visible`, the class in another package would have to name `Hidden` itself.
+.class interface abstract Lu/Hidden;
+.super Ljava/lang/Object;
+.class public interface abstract Lu/Visible;  # STAYS
+.super Ljava/lang/Object;
+.implements Lu/Hidden;
+.class public Lt/Implementer;
+# RULE -keep class t.Implementer
+# RULE -keep interface u.Hidden
+.super Ljava/lang/Object;
+.implements Lu/Visible;
