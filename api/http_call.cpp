@@ -58,13 +58,12 @@ class Connection {
     std::string host = call_.host;
     std::erase_if(host, [](char c) { return c == '[' || c == ']'; });
     beast::error_code error;
-    // No flags: the default ignores addresses of a family that only the loopback has.
+    // The default flags ignore addresses of a family that only the loopback has.
     const auto addresses = asio::ip::tcp::resolver(io_).resolve(
-        host, std::to_string(call_.port), asio::ip::resolver_base::flags(), error);
+        host, std::to_string(call_.port), asio::ip::resolver_base::numeric_service, error);
     TRY(checked(error));
     TRY(step([&](auto done) { stream_.async_connect(addresses, done); }));
-    stream_.socket().set_option(asio::ip::tcp::no_delay(true), error);
-    return {};
+    return checked(stream_.socket().set_option(asio::ip::tcp::no_delay(true), error));
   }
 
   Status write(Bytes bytes) {

@@ -281,6 +281,7 @@ MethodResult MethodOptimizer::optimize(const dex::Method& method, FactReader& fa
 
 std::vector<std::pair<std::string, uint64_t>> MethodOptimizer::step_times() const {
   std::vector<std::pair<std::string, uint64_t>> times;
+  times.reserve(state_->times.size());
   const size_t passes = state_->steps.size();
   for (size_t index = 0; index < state_->times.size(); ++index) {
     times.emplace_back(index < passes ? state_->steps[index].name : kStageNames[index - passes],

@@ -115,7 +115,8 @@ Result<BaselineProfile> read_binary_profile(std::string_view name, Bytes profile
                                             std::vector<std::string>& warnings) {
   const std::vector<DexProfile> entries = TRY(decode_profile(profile));
   Result<std::vector<DexMetadata>> listed;
-  if (!metadata.empty() && !(listed = decode_metadata(metadata))) {
+  if (!metadata.empty()) listed = decode_metadata(metadata);
+  if (!listed) {
     warnings.push_back(fmt::format("{}: {}; it is made anew from the profile", metadata_name(name),
                                    listed.error().message));
     listed = {};

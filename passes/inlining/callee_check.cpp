@@ -29,6 +29,10 @@ const char* CalleeCheck::of_pair(uint32_t caller, uint32_t callee) {
   if (!host.owner) return "nothing is known of the caller's class";
   if (rules_.limits.forbids_caller(*owner)) return "the configuration forbids inlining here";
   if (graph_[callee].owner == owner) return nullptr;
+  if (is_throwable(graph_.hierarchy(), owner->type) !=
+      is_throwable(graph_.hierarchy(), graph_[callee].owner->type)) {
+    return "stack traces leave out the frames of only one of their classes";
+  }
   if (host_ != owner) {
     host_ = owner;
     uint32_t number = caller;

@@ -19,6 +19,13 @@ constexpr const char* kInaccessible = "it names something that is not accessible
 
 }  // namespace
 
+bool is_throwable(const linking::Hierarchy& hierarchy, TypeId type) {
+  while (type && hierarchy.node(type).origin == Origin::kApp)
+    type = hierarchy.node(type).superclass;
+  const std::string_view name = type ? hierarchy.symbols().descriptor(type) : "";
+  return name.ends_with("Exception;") || name.ends_with("Error;") || name.ends_with("Throwable;");
+}
+
 Portability::Portability(const ProgramFacts& facts, const library::ApiLevels& api, uint32_t min_sdk)
     : hierarchy_(facts.tables().hierarchy),
       members_(facts.tables().members),

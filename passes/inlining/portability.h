@@ -47,6 +47,10 @@ class Portability {
   std::array<std::vector<uint32_t>, dex::kRefKinds> named_;  // By the last host that did.
 };
 
+// ART leaves the top frames out of a stack trace for as long as they are in such a class, so code
+// that entered or left one would lose or gain frames. A library's class is judged by its name.
+bool is_throwable(const linking::Hierarchy& hierarchy, dex::TypeId type);
+
 // Calls `visit(opcode, id)` for each instruction that names something other than a proto.
 template <class Visit>
 void for_each_reference(const dex::Code& code, Visit visit) {

@@ -16,7 +16,10 @@ std::vector<Caller> list_callers(const Context& cx, dex::Program& program) {
        ++file) {
     for (const dex::Class& owner : program.files[file].classes) {
       const linking::TypeNode& node = cx.hierarchy().node(owner.type);
-      if (node.origin != linking::Origin::kApp || node.has_copies) continue;
+      if (node.origin != linking::Origin::kApp || node.has_copies ||
+          is_throwable(cx.hierarchy(), owner.type)) {
+        continue;
+      }
       for (dex::Method& method : owner.methods) {
         if (method.code != nullptr && !cx.pins.has(method.id, kCodeKept) &&
             !cx.pins.has(method.id, kFramesCounted) && !cx.facts.must_leave_alone(owner, method)) {

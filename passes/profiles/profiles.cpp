@@ -40,7 +40,7 @@ void Interaction::add_row(dex::MethodId input, const MethodStats& stats) {
 }
 
 void Interaction::add_blocks(dex::MethodId input, std::vector<BlockSpan> spans) {
-  blocks_.try_emplace(input.index, std::move(spans));
+  blocks_.emplace(input.index, std::move(spans));
 }
 
 std::optional<BlockStats> Interaction::without_blocks(dex::MethodId input) const {

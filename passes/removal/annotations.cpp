@@ -65,7 +65,8 @@ void for_each_class_in(std::string_view signature, Visit visit) {
     const std::string_view word = signature.substr(at + 1, end - at - 1);
     at = end - 1;
     if (letter == 'T' || signature[end] == ':') continue;
-    name = (letter == '.' ? name + "$" : "L").append(word);
+    if (letter != '.') name.clear();
+    name.append(letter == '.' ? "$" : "L").append(word);
     visit(name + ";");
   }
 }

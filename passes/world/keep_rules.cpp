@@ -73,6 +73,7 @@ void instantiate(const KeepRule& rule, SpecMatcher& matcher, std::vector<Instanc
   std::set<std::vector<std::optional<std::string_view>>> seen;
   const auto add = [&](const Captures& way) {
     std::vector<std::optional<std::string_view>> key;
+    key.reserve(used.size());
     for (const uint32_t number : used) {
       key.push_back(way[number].data() != nullptr ? std::optional(way[number]) : std::nullopt);
     }

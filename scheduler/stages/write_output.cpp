@@ -13,6 +13,7 @@ std::vector<package::Change> change_code(const package::Package& package,
   const package::ZipEntry* first = package.zip().find(package.code()[0].name);
   const bool is_stored = first != nullptr && first->method == package::ZipEntry::kStored;
   std::vector<package::Change> changes;
+  changes.reserve(written.files.size());
   for (const dex::WrittenFile& file : written.files) {
     changes.push_back(
         {file.name, file.bytes, is_stored && package.zip().find(file.name) == nullptr});

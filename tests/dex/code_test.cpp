@@ -241,6 +241,7 @@ TEST_F(Assembly, ChoosesTheSmallerSwitchAndAlignsPayloads) {
   const auto cases_of = [&code](uint32_t pc) {
     const SwitchPayload payload(code, pc, decode(code, pc));
     std::vector<std::pair<int32_t, uint32_t>> cases;
+    cases.reserve(payload.size());
     for (uint32_t at = 0; at < payload.size(); ++at)
       cases.emplace_back(payload.key(at), payload.target(at));
     return cases;

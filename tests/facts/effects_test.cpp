@@ -99,6 +99,7 @@ TEST_F(Effects, ALongChainOfCallsNeedsNoStack) {
   constexpr uint32_t kLength = 50'000;
   constexpr uint16_t kCallAndReturn[] = {0x0071, 0, 0, 0x000e};
   std::vector<uint32_t> ids;
+  ids.reserve(kLength);
   for (uint32_t link = 0; link < kLength; ++link) {
     ids.push_back(symbols().intern_method(fmt::format("LChain;.m{}:()V", link)).index);
   }

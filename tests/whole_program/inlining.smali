@@ -528,3 +528,13 @@
 
 .class Lu/Hidden;
 .super Ljava/lang/RuntimeException;
+
+.class public Lt/Trouble;
+# RULE -keep class t.Trouble { public *; }
+.super Ljava/lang/RuntimeException;
+.method public static tiny(I)I  # HAS invoke
+  .locals 1
+  invoke-static {p0}, Lt/Lib;->plus(I)I
+  move-result v0
+  return v0
+.end method

@@ -51,7 +51,8 @@ def constructor(parent: str, *code: str, parameters: str = "") -> str:
 
 
 def class_of(declaration: str, parent: str, *members: str) -> str:
-    return "\n".join([f'.class public {declaration}\n.super {parent}\n.source "Case.java"', *members])
+    return "\n".join([f'.class public {declaration}\n.super {parent}\n.source "Case.java"',
+                      *members])
 
 
 def throw_new(kind: str) -> tuple[str, ...]:

@@ -39,6 +39,11 @@ def needed_by(program: Program, outsider: Type, source: str) -> Iterator[str]:
                   or named.find_method(text) or named.find_field(text))
         if member and member.owner.origin == "app":
             yield keep_member(member)
+    # Of the classes that all cases share. In those, a rule also finds what is inherited.
+    for name, member_name in re.findall(r"(L(?:w|kotlin)/[^;]+;)(?:->([^:(]+))?", source):
+        members = "<init>(...)" if member_name == "<init>" else "*** {0}; *** {0}(...)".format(
+            member_name)
+        yield keep_class(name) + (f" {{ {members}; }}" if member_name else "")
     # A superclass's method may implement an interface only for the outsider.
     texts = {*outsider.methods, *(text for direct in outsider.interfaces
                                   for above in direct.supertypes for text in above.methods)}
