@@ -35,8 +35,9 @@ def _is_same(wanted: str | None, got: str | None, min_sdk: int) -> bool:
         return True
     left, right = _FRAME.fullmatch(wanted or ""), _FRAME.fullmatch(got or "")
     # Without debug info ART gives no file, and the pc as the line. R8 relies on that from API 26.
+    # A retracer prints line 0 as no line.
     return bool(left and right and left[1] == right[1] and left[2] == "Unknown Source"
-                and (min_sdk < 26 or left[3] == right[3]))
+                and (min_sdk < 26 or left[3] == (right[3] or "0")))
 
 
 def difference(case: Case, wanted: str, got: str, min_sdk: int) -> tuple[str, str] | None:
