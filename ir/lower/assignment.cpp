@@ -139,10 +139,15 @@ bool Assignment::place_window(InstId call) {
   for (const Argument& argument : std::span(arguments_).first(args.size())) {
     if (stays_in(argument, best + argument.offset)) put(argument.bundle, best + argument.offset);
   }
-  const Range at_call{position, position + 1};
-  occupancy_.set({&at_call, 1}, best, length, true);
   last_window_ = window_[call] = best;
+  reserve_window(call);
   return true;
+}
+
+void Assignment::reserve_window(InstId call) {
+  const uint32_t position = bundles_.live().read_position(call);
+  const Range at_call{position, position + 1};
+  occupancy_.set({&at_call, 1}, window_[call], argument_words(method_, call), true);
 }
 
 // Where all registers are alike, program order packs best, with constants taking what is left.
@@ -241,6 +246,8 @@ bool Assignment::evict(uint32_t position, uint32_t limit, InstId user) {
       if (reg == kNoRegister) continue;
     }
     occupancy_.set(bundles_.ranges(bundle), old, words(bundle), false);
+    // It may have lived in a call's window, which will now be filled by a move.
+    for (const InstId call : bundles_.range_calls()) reserve_window(call);
     register_[bundle] = kNoRegister;
     if (reg != kNoRegister) put(bundle, reg);
     return true;

@@ -47,6 +47,7 @@ class Assignment {
   uint32_t words(InstId bundle) const { return width(method_[bundle].kind); }
   void place_parameters();
   bool place_window(InstId call);
+  void reserve_window(InstId call);
   int32_t window_cost(uint32_t base, size_t count) const;
   int32_t cost_in_slot(InstId bundle, uint32_t slot) const;
   bool stays_in(const Argument& argument, uint32_t slot) const;

@@ -11,7 +11,7 @@ namespace dexmill::passes {
 namespace {
 
 // The least share of a site's calls for which a test of the receiver pays.
-constexpr double kDominant = 0.4;
+constexpr double kDominant = 0.3;
 // A site must do a fiftieth as well as the rate at which the whole budget would save every call.
 constexpr double kLeastYield = 0.02;
 constexpr uint32_t kLongestChain = 7;
@@ -70,7 +70,7 @@ class Spender {
   };
 
   bool is_worth_asking(const SiteEstimate& each) {
-    const auto [caller, pc, callee] = each.site;
+    const auto [caller, pc, callee, is_exact] = each.site;
     const dex::Method& method = *graph_[callee].method;
     const bool constructs = (method.flags & dex::kAccConstructor) != 0;
     return each.share >= kDominant && caller != callee &&
@@ -110,7 +110,7 @@ class Spender {
   }
 
   void accept(const SiteEstimate& each) {
-    const auto [caller, pc, callee] = each.site;
+    const auto [caller, pc, callee, is_exact] = each.site;
     const double units = growth(each);
     const double copies = nodes_[caller].copies;
     walk(caller, &Node::callers, [&](uint32_t above) { nodes_[above].units += units; });

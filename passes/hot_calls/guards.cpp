@@ -52,20 +52,23 @@ bool Guards::dispatches_to(const CallSite& site, const PlannedMethod& target) co
                                                hierarchy.node(target.owner->type).package));
 }
 
-bool Guards::can_single_out(const CallSite& site, uint32_t number) const {
+Guard Guards::needed_for(const CallSite& site, uint32_t number) const {
   const PlannedMethod& target = graph_[number];
   const dex::TypeId holder = target.owner->type;
   const linking::TypeNode& node = graph_.hierarchy().node(holder);
   if (node.origin != Origin::kApp || node.is_interface() || node.has_copies ||
       !graph_.hierarchy().inherits(holder,
                                    graph_.hierarchy().symbols().method(site.reference).owner) ||
-      !dispatches_to(site, target) ||
-      overridden_.contains({holder.index, graph_.selector_of(site.reference)})) {
-    return false;
+      !dispatches_to(site, target)) {
+    return Guard::kImpossible;
   }
   const bool is_final =
       (target.owner->flags & dex::kAccFinal) != 0 || (target.method->flags & dex::kAccFinal) != 0;
-  return is_final || (is_closed_ && !has_outside_subclass_[holder.index]);
+  if (!overridden_.contains({holder.index, graph_.selector_of(site.reference)}) &&
+      (is_final || (is_closed_ && !has_outside_subclass_[holder.index]))) {
+    return Guard::kInstanceOf;
+  }
+  return (target.owner->flags & dex::kAccAbstract) == 0 ? Guard::kExactClass : Guard::kImpossible;
 }
 
 }  // namespace dexmill::passes

@@ -1,4 +1,4 @@
-// When `receiver instanceof T` proves that a virtual call reaches T's own method.
+// Which test of its receiver proves that a virtual call reaches one method.
 #pragma once
 
 #include <boost/unordered/unordered_flat_set.hpp>
@@ -7,13 +7,15 @@
 
 namespace dexmill::passes {
 
+enum class Guard : uint8_t { kImpossible, kInstanceOf, kExactClass };
+
 class Guards {
  public:
   // It answers only for calls with these selectors.
   Guards(const dex::Program& program, const CallGraph& graph, const World& world,
          const boost::unordered_flat_set<uint64_t>& selectors);
 
-  bool can_single_out(const CallSite& site, uint32_t target) const;
+  Guard needed_for(const CallSite& site, uint32_t target) const;
 
  private:
   bool dispatches_to(const CallSite& site, const PlannedMethod& target) const;

@@ -172,9 +172,11 @@ class Estimator {
     std::vector<SiteEstimate> found;
     for (const Row& row : rows_) {
       for (const SiteEstimate& each : estimates_of(row)) {
-        if (!each.needs_guard || guards.can_single_out(*row.site, each.site.callee)) {
-          found.push_back(each);
-        }
+        const Guard guard =
+            each.needs_guard ? guards.needed_for(*row.site, each.site.callee) : Guard::kInstanceOf;
+        if (guard == Guard::kImpossible) continue;
+        found.push_back(each);
+        found.back().site.needs_exact_guard = guard == Guard::kExactClass;
       }
     }
     return found;

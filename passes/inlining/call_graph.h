@@ -33,6 +33,7 @@ struct HotSite {
   uint32_t caller = 0;
   uint32_t pc = 0;
   uint32_t callee = 0;
+  bool needs_exact_guard = false;  // A subclass of the callee's may override it.
 };
 
 class CallGraph {

@@ -10,11 +10,14 @@
 
 namespace dexmill::passes {
 
+class Profiles;
+
 struct InliningRules {
   const World& world;
   const InlineLimits& limits;
   const library::ApiLevels& api;
   uint32_t min_sdk = 1;
+  const Profiles* profiles = nullptr;  // Null unless they count calls.
 };
 
 // One for each thread. It looks at the callee's code as that now is.

@@ -262,6 +262,7 @@ struct InlineCalls final : MethodPass {
       prelude.cast = holder;
     }
     if (site.is_guarded) prelude.guard = holder;
+    prelude.guard_is_exact = site.offer.needs_exact_guard;
     if (site.is_guarded || (method[site.call].flags & ir::kOperandsChecked) != 0) return nullptr;
     if (first && dereferences_receiver(callee, first)) {
       prelude.checks_receiver = first;

@@ -4,6 +4,7 @@
 #include <boost/unordered/unordered_flat_set.hpp>
 
 #include "ir/op.h"
+#include "passes/profiles/profiles.h"
 
 namespace dexmill::passes {
 namespace {
@@ -129,9 +130,20 @@ Offer PlannedOffers::checked_offer(uint32_t callee, uint32_t allowance) {
   return {&method, nullptr, allowance};
 }
 
+// A hot method that stays small can be inlined in turn, here or by ART.
+bool PlannedOffers::would_burden_caller(uint32_t callee) const {
+  const auto calls = [&](uint32_t number) {
+    return plan_.rules_.profiles->measured_peak(plan_.graph_[number].method->input_id()).calls;
+  };
+  return plan_.rules_.profiles != nullptr && calls(caller_) >= kHotCalls && calls(callee) == 0 &&
+         plan_.graph_[caller_].input->units.size() <= kSmallCallee &&
+         plan_.graph_[callee].method->code->units.size() > kCallUnits + 2;
+}
+
 Offer PlannedOffers::offer(dex::MethodId callee) {
   const uint32_t number = plan_.graph_.number_of(callee);
   if (number == kNoMethod || !plan_.nodes_[number].is_small) return {};
+  if (would_burden_caller(number)) return {.refusal = "it never ran, and its caller is hot"};
   return checked_offer(number, 0);
 }
 
@@ -141,6 +153,7 @@ std::span<const HotOffer> PlannedOffers::hot_offers() {
     const bool is_final = plan_.level(site.callee) < plan_.level(caller_);
     const size_t units = is_final ? plan_.graph_[site.callee].method->code->units.size() : 0;
     hot_.push_back({site.pc, checked_offer(site.callee, 2 * units + kHotSiteOverhead)});
+    hot_.back().offer.needs_exact_guard = site.needs_exact_guard;
   }
   return hot_;
 }

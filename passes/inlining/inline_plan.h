@@ -58,6 +58,7 @@ class PlannedOffers final : public Offers {
   void mark_ready(uint32_t number);
 
  private:
+  bool would_burden_caller(uint32_t callee) const;
   Offer checked_offer(uint32_t callee, uint32_t allowance);
 
   InlinePlan& plan_;

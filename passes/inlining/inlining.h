@@ -17,6 +17,7 @@ struct Offer {
   const char* refusal = nullptr;        // Why not, unless it was never a candidate.
   // The code units that inlining may add at this site, since the callee then goes or is hot.
   uint32_t allowance = 0;
+  bool needs_exact_guard = false;  // As in HotSite.
 };
 
 // For the call at `pc` of the caller's input.

@@ -15,6 +15,7 @@ struct Original {
   // A method's name; or, where later versions added overloads, `name/count` for those with that
   // many parameters.
   std::string_view methods;
+  uint32_t since = 1;  // The API level of the class and of all those methods.
 };
 
 constexpr std::string_view kOfCollection =
@@ -31,6 +32,8 @@ constexpr std::string_view kOfNumber =
     "valueOf";
 
 constexpr Original kOriginals[] = {
+    {"Ljava/io/Closeable;", ""},
+    {"Ljava/io/Serializable;", ""},
     {"Ljava/lang/AssertionError;", kOfException},
     {"Ljava/lang/Boolean;", "booleanValue equals hashCode/0 parseBoolean toString valueOf"},
     {"Ljava/lang/Byte;", kOfNumber},
@@ -40,17 +43,28 @@ constexpr Original kOriginals[] = {
      "toUpperCase valueOf"},
     {"Ljava/lang/Class;", "cast getComponentType getName getSimpleName isArray isInstance"},
     {"Ljava/lang/ClassCastException;", kOfException},
+    {"Ljava/lang/Cloneable;", ""},
     {"Ljava/lang/Comparable;", "compareTo"},
-    {"Ljava/lang/Double;", kOfNumber},
+    {"Ljava/lang/Double;",
+     "byteValue compare doubleToLongBits doubleToRawLongBits doubleValue equals floatValue "
+     "hashCode/0 intValue isInfinite isNaN longBitsToDouble longValue shortValue toString valueOf"},
     {"Ljava/lang/Enum;", "compareTo equals hashCode name ordinal toString"},
     {"Ljava/lang/Exception;", kOfException},
-    {"Ljava/lang/Float;", kOfNumber},
+    {"Ljava/lang/Float;",
+     "byteValue compare doubleValue equals floatToIntBits floatToRawIntBits floatValue hashCode/0 "
+     "intBitsToFloat intValue isInfinite isNaN longValue shortValue toString valueOf"},
     {"Ljava/lang/IllegalArgumentException;", kOfException},
     {"Ljava/lang/IllegalStateException;", kOfException},
     {"Ljava/lang/IndexOutOfBoundsException;", "<init>/0"},
-    {"Ljava/lang/Integer;", kOfNumber},
+    {"Ljava/lang/Integer;",
+     "bitCount byteValue doubleValue equals floatValue hashCode/0 highestOneBit intValue longValue "
+     "numberOfLeadingZeros numberOfTrailingZeros rotateLeft rotateRight shortValue signum "
+     "toHexString toString valueOf"},
     {"Ljava/lang/Iterable;", "iterator"},
-    {"Ljava/lang/Long;", kOfNumber},
+    {"Ljava/lang/Long;",
+     "bitCount byteValue doubleValue equals floatValue hashCode/0 intValue longValue "
+     "numberOfLeadingZeros numberOfTrailingZeros rotateLeft rotateRight shortValue signum "
+     "toHexString toString valueOf"},
     {"Ljava/lang/Math;", "abs ceil cos exp floor log max min pow round signum sin sqrt tan"},
     {"Ljava/lang/NullPointerException;", kOfException},
     {"Ljava/lang/Number;", "byteValue doubleValue floatValue intValue longValue shortValue"},
@@ -65,8 +79,16 @@ constexpr Original kOriginals[] = {
     {"Ljava/lang/StringBuffer;", "<init> append charAt insert length setLength toString"},
     {"Ljava/lang/StringBuilder;", "<init> append charAt insert length setLength toString"},
     {"Ljava/lang/System;", "arraycopy currentTimeMillis identityHashCode nanoTime"},
+    {"Ljava/lang/Thread;", "currentThread getName interrupt interrupted isInterrupted"},
+    {"Ljava/lang/ThreadLocal;", "get remove set"},
     {"Ljava/lang/Throwable;", "getCause getMessage initCause toString"},
     {"Ljava/lang/UnsupportedOperationException;", kOfException},
+    {"Ljava/lang/ref/Reference;", "clear get"},
+    {"Ljava/lang/ref/WeakReference;", "<init> clear get"},
+    {"Ljava/util/AbstractCollection;", ""},
+    {"Ljava/util/AbstractList;", ""},
+    {"Ljava/util/AbstractMap;", ""},
+    {"Ljava/util/AbstractSet;", ""},
     {"Ljava/util/ArrayList;",
      "<init> add addAll clear contains get indexOf isEmpty iterator remove set size toArray/0"},
     {"Ljava/util/Arrays;", "asList fill hashCode sort toString"},
@@ -75,6 +97,7 @@ constexpr Original kOriginals[] = {
      "emptyList emptyMap emptySet reverse singleton singletonList singletonMap sort "
      "unmodifiableCollection unmodifiableList unmodifiableMap unmodifiableSet"},
     {"Ljava/util/Comparator;", "compare"},
+    {"Ljava/util/ConcurrentModificationException;", "<init>/0"},
     {"Ljava/util/HashMap;",
      "<init> clear containsKey entrySet get isEmpty keySet put putAll remove/1 size values"},
     {"Ljava/util/HashSet;", "<init> add addAll clear contains isEmpty iterator remove size"},
@@ -86,29 +109,49 @@ constexpr Original kOriginals[] = {
     {"Ljava/util/Map$Entry;", "getKey getValue setValue"},
     {"Ljava/util/Map;", kOfMap},
     {"Ljava/util/NoSuchElementException;", "<init>/0"},
+    {"Ljava/util/Objects;", "equals hash hashCode requireNonNull/1 toString", 19},
+    {"Ljava/util/Queue;", ""},
+    {"Ljava/util/RandomAccess;", ""},
     {"Ljava/util/Set;", kOfCollection},
+    {"Ljava/util/SortedMap;", ""},
+    {"Ljava/util/SortedSet;", ""},
+    {"Ljava/util/concurrent/atomic/AtomicBoolean;", "<init> compareAndSet get getAndSet set"},
+    {"Ljava/util/concurrent/atomic/AtomicInteger;",
+     "<init> addAndGet compareAndSet decrementAndGet get getAndAdd getAndDecrement getAndIncrement "
+     "getAndSet incrementAndGet set"},
+    {"Ljava/util/concurrent/atomic/AtomicLong;",
+     "<init> addAndGet compareAndSet decrementAndGet get getAndAdd getAndDecrement getAndIncrement "
+     "getAndSet incrementAndGet set"},
+    {"Ljava/util/concurrent/atomic/AtomicReference;", "<init> compareAndSet get getAndSet set"},
+    {"Ljava/util/concurrent/atomic/AtomicReferenceArray;",
+     "<init> compareAndSet get getAndSet length set"},
 };
 static_assert(std::ranges::is_sorted(kOriginals, {}, &Original::descriptor));
 
-const Original* find_original(std::string_view descriptor) {
+const Original* find_original(std::string_view descriptor, uint32_t min_sdk) {
   const Original* found =
       std::ranges::lower_bound(kOriginals, descriptor, {}, &Original::descriptor);
-  return found != std::end(kOriginals) && found->descriptor == descriptor ? found : nullptr;
+  return found != std::end(kOriginals) && found->descriptor == descriptor && found->since <= min_sdk
+             ? found
+             : nullptr;
 }
 
 }  // namespace
 
-bool is_original_class(std::string_view descriptor) { return find_original(descriptor) != nullptr; }
+bool is_original_class(std::string_view descriptor, uint32_t min_sdk) {
+  return find_original(descriptor, min_sdk) != nullptr;
+}
 
-bool is_original_method(std::string_view owner, std::string_view name, std::string_view shorty) {
-  const Original* found = find_original(owner);
+bool is_original_method(std::string_view owner, std::string_view name, std::string_view shorty,
+                        uint32_t min_sdk) {
+  const Original* found = find_original(owner, min_sdk);
   return found != nullptr &&
          (has_word(found->methods, name) ||
           has_word(found->methods, std::string(name) + '/' + std::to_string(shorty.size() - 1)));
 }
 
 bool is_caller_sensitive(std::string_view owner, std::string_view name) {
-  if (owner == "Ljava/lang/Class;") return !is_original_method(owner, name, "V");
+  if (owner == "Ljava/lang/Class;") return !is_original_method(owner, name, "V", 1);
   if (owner == "Ljava/lang/System;" || owner == "Ljava/lang/Runtime;")
     return name.starts_with("load");
   constexpr std::string_view kPrefixes[] = {

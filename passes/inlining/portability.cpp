@@ -74,8 +74,8 @@ const char* Portability::of_type(TypeId type) const {
   if (host_names(RefKind::kType, type.index)) return nullptr;
   const auto is_there = [&](TypeId each) {
     const std::string_view name = symbols_.descriptor(each);
-    return hierarchy_.node(host_, each).origin == Origin::kApp || is_original_class(name) ||
-           api_.has_class(name);
+    return hierarchy_.node(host_, each).origin == Origin::kApp ||
+           is_original_class(name, min_sdk_) || api_.has_class(name);
   };
   if (node.origin != Origin::kApp) return is_there(type) ? nullptr : kMayBeMissing;
   return std::ranges::all_of(hierarchy_.supertypes(node), is_there) ? nullptr : kMayBeMissing;
@@ -130,7 +130,8 @@ const char* Portability::of_method(TypeId from, Opcode opcode, dex::MethodId id)
                         : of_type(method.owner);
   }
   if (host_names(RefKind::kMethod, id.index) ||
-      is_original_method(owner, name, symbols_.text(symbols_.proto(method.proto).shorty))) {
+      is_original_method(owner, name, symbols_.text(symbols_.proto(method.proto).shorty),
+                         min_sdk_)) {
     return of_type(method.owner);
   }
   return of_framework_member(from, method.owner, std::string(name) + symbols_.spell(method.proto));

@@ -85,23 +85,44 @@ uint32_t Splicer::line_of(uint32_t callee_line) {
   return lines_[callee_line] = add_frame(frame);
 }
 
+// The instruction may be a call, so it keeps all its frames.
 uint32_t Splicer::null_check_line(uint32_t callee_line) {
-  while (dex::is_frame_line(callee_line)) {
-    callee_line = body_->source->code->frames[callee_line - dex::kFirstFrameLine].caller;
+  dex::Frame frame{dex::Frame::Is::kNullCheck, body_->source->input_id(), callee_line, site_line_};
+  if (dex::is_frame_line(callee_line)) {
+    const dex::Frame& inner = body_->source->code->frames[callee_line - dex::kFirstFrameLine];
+    frame = {dex::Frame::Is::kNullCheck, inner.method, inner.line, null_check_line(inner.caller)};
   }
-  return add_frame(
-      {dex::Frame::Is::kNullCheck, body_->source->input_id(), callee_line, site_line_});
+  return add_frame(frame);
+}
+
+InstId Splicer::add_at_site(Opcode opcode, std::initializer_list<InstId> operands, uint32_t ref) {
+  ir::Method& caller = *caller_;
+  const InstId id = caller.make(opcode, operands);
+  caller[id].ref = ref;
+  caller[id].line = site_line_;
+  if (opcode == Opcode::kInvokeVirtual) caller[id].kind = ir::Kind::kRef;
+  append(id);
+  return id;
+}
+
+InstId Splicer::add_get_class(PassContext& cx) {
+  return add_at_site(Opcode::kInvokeVirtual, {arguments_[0]}, cx.names.get_class.index);
 }
 
 // The body comes last, so that it falls through to what follows the call.
-InstId Splicer::add_guard(InstId call, dex::TypeId guard, BlockId tail) {
+InstId Splicer::add_guard(InstId call, const Prelude& prelude, BlockId tail, PassContext& cx) {
   ir::Method& caller = *caller_;
-  const InstId test = caller.make(Opcode::kInstanceOf, {arguments_[0]});
-  caller[test].ref = guard.index;
-  caller[test].line = site_line_;
-  append(test);
+  InstId test;
+  if (prelude.guard_is_exact) {
+    const InstId actual = add_get_class(cx);
+    test = caller.make(Opcode::kIfEq,
+                       {actual, add_at_site(Opcode::kConstClass, {}, prelude.guard.index)});
+  } else {
+    test = caller.make(Opcode::kIfNe,
+                       {add_at_site(Opcode::kInstanceOf, {arguments_[0]}, prelude.guard.index)});
+  }
   const BlockId branch = current_;
-  caller.append(branch, caller.make(Opcode::kIfNe, {test}));
+  caller.append(branch, test);
   caller.add_edge(branch, add_block());
   const ir::Inst original = caller[call];
   const InstId unguarded = caller.make(original, arguments_);
@@ -113,22 +134,13 @@ InstId Splicer::add_guard(InstId call, dex::TypeId guard, BlockId tail) {
 }
 
 void Splicer::add_prelude(const Prelude& prelude, PassContext& cx) {
-  ir::Method& caller = *caller_;
-  const auto add = [&](Opcode opcode, std::initializer_list<InstId> operands, uint32_t ref) {
-    const InstId id = caller.make(opcode, operands);
-    caller[id].ref = ref;
-    caller[id].line = site_line_;
-    append(id);
-    return id;
-  };
   if (prelude.initialize) {
-    caller.rewrite_as_init_class(add(Opcode::kSget, {}, 0), prelude.initialize);
+    caller_->rewrite_as_init_class(add_at_site(Opcode::kSget, {}, 0), prelude.initialize);
   }
-  if (prelude.cast) arguments_[0] = add(Opcode::kCheckCast, {arguments_[0]}, prelude.cast.index);
-  if (prelude.check_receiver) {
-    caller[add(Opcode::kInvokeVirtual, {arguments_[0]}, cx.names.get_class.index)].kind =
-        ir::Kind::kRef;
+  if (prelude.cast) {
+    arguments_[0] = add_at_site(Opcode::kCheckCast, {arguments_[0]}, prelude.cast.index);
   }
+  if (prelude.check_receiver) add_get_class(cx);
 }
 
 InstId Splicer::splice(InstId call, CalleeBody& body, const Prelude& prelude, PassContext& cx) {
@@ -152,7 +164,7 @@ InstId Splicer::splice(InstId call, CalleeBody& body, const Prelude& prelude, Pa
   const BlockId tail = caller.split_before(call);
   laid_out_after_.resize(caller.block_limit());
   laid_out_after_[tail] = std::exchange(laid_out_after_[site], tail);
-  const InstId unguarded = prelude.guard ? add_guard(call, prelude.guard, tail) : InstId();
+  const InstId unguarded = prelude.guard ? add_guard(call, prelude, tail, cx) : InstId();
   add_prelude(prelude, cx);
 
   const std::span<const BlockId> blocks = body.cfg.order();

@@ -12,6 +12,7 @@ namespace dexmill::passes {
 // What the call did before the callee began, and the body must now do itself.
 struct Prelude {
   dex::TypeId guard;            // Run the body only for a receiver of this class.
+  bool guard_is_exact = false;  // Not of a subclass.
   dex::FieldId initialize;      // Read this, to initialize the callee's class.
   dex::TypeId cast;             // The receiver to this.
   bool check_receiver = false;  // For null.
@@ -36,7 +37,10 @@ class Splicer {
   ir::BlockId add_block();
   void append(ir::InstId id, bool callee_catches = false);
   void add_site_catches(ir::BlockId block);
-  ir::InstId add_guard(ir::InstId call, dex::TypeId guard, ir::BlockId tail);
+  ir::InstId add_guard(ir::InstId call, const Prelude& prelude, ir::BlockId tail, PassContext& cx);
+  ir::InstId add_at_site(dex::Opcode opcode, std::initializer_list<ir::InstId> operands,
+                         uint32_t ref);
+  ir::InstId add_get_class(PassContext& cx);
   void add_prelude(const Prelude& prelude, PassContext& cx);
   void copy_block(ir::BlockId block, const Prelude& prelude);
   void copy_edges(ir::BlockId block);

@@ -22,6 +22,9 @@ struct MethodStats {
   float rank100 = 0;    // Where in a trace it first ran, from 0 to 100.
 };
 
+// From this many calls on, a method is worth preparing for being inlined.
+inline constexpr double kHotCalls = 100;
+
 struct BlockStats {
   float hits = 0;
   float appear100 = 0;

@@ -98,6 +98,16 @@ void ClassGraph::link_all(const LibraryTypes* library) {
   }
 }
 
+bool ClassGraph::narrows_access(const ClassNode& node) const {
+  constexpr uint32_t kVisible = dex::kAccPublic | dex::kAccProtected;
+  return std::ranges::any_of(node.definition->methods, [&](const dex::Method& method) {
+    if ((method.flags & kVisible) != 0 || !linking::is_virtual(method.flags)) return false;
+    const dex::MethodRef& name = symbols().method(method.id);
+    const dex::Method* above = resolve({node.superclass, name.name, name.proto});
+    return above != nullptr && (above->flags & kVisible) != 0;
+  });
+}
+
 uint8_t ClassGraph::own_traits(TypeId type) const {
   const ClassNode& node = nodes_[type];
   if (node.definition != nullptr) {
@@ -141,6 +151,7 @@ void ClassGraph::link(TypeId type, std::span<const TypeId> parents) {
     supertypes_.resize(node.first_supertype + 1);
   } else if (node.definition != nullptr) {
     node.superclass = node.definition->superclass;
+    if (narrows_access(node)) node.traits |= kNarrowsAccess;
   }
   node.supertype_count = uint16_t(supertypes_.size() - node.first_supertype);
 }

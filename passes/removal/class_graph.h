@@ -20,6 +20,8 @@ enum Trait : uint8_t {
   kAndroidSupertype = 4,
   kMayBeSerializable = 8,
   kMayHaveFinalizer = 16,
+  // It overrides a method with less access. ART then lets no other package override that one.
+  kNarrowsAccess = 64,
   kInitializesInterface = 32,  // An interface has both default methods and an initializer.
 };
 
@@ -89,6 +91,7 @@ class ClassGraph {
   void link_all(const LibraryTypes* library);
   void list_parents(dex::TypeId type, std::vector<dex::TypeId>& parents) const;
   void link(dex::TypeId type, std::span<const dex::TypeId> parents);
+  bool narrows_access(const ClassNode& node) const;
   uint8_t own_traits(dex::TypeId type) const;
 
   const dex::Program& program_;

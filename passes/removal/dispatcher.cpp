@@ -148,9 +148,9 @@ void Dispatcher::dispatch(Call& call, Item instance) {
     const dex::Method* found = graph_.declared(method);
     if (found != nullptr && is_virtual(found->flags)) {
       reach(call, *found, instance);
-      if (!call.is_package_private || graph_.in_same_package(method.owner, call.method.owner)) {
-        return;
-      }
+      const bool overrides =
+          !call.is_package_private || graph_.in_same_package(method.owner, call.method.owner);
+      if (overrides && !node.has(kNarrowsAccess)) return;
       has_found = true;  // It may not override the method that is called.
     }
     method.owner = node.superclass;
@@ -283,7 +283,7 @@ bool Dispatcher::may_be_overridden(MethodId definition) const {
     method.owner = instance.type();
     const ClassNode& node = graph_.node(method.owner);
     return instance.what != Item::Is::kInstance || !node.is_certain() ||
-           node.has(kUnknownSupertype) || graph_.resolve(method) != graph_.declared(definition);
+           node.has(kUnknownSupertype) || node.has(kNarrowsAccess) || graph_.resolve(method) != graph_.declared(definition);
   });
 }
 

@@ -125,12 +125,14 @@ class Planner {
   }
 
   // Kotlin's metadata repeats signatures, and reflection finds a constructor by its parameters.
+  // Android's Proxy compares even the static and private methods of an interface with one another.
   bool may_be_inspected(const dex::Method& method) const {
     const dex::Class& owner = owner_of(method.id);
     const auto is_metadata = [&](const dex::Annotation* annotation) {
       return symbols_.descriptor(annotation->type) == "Lkotlin/Metadata;";
     };
     return values::has_visible_annotation(method.annotations) ||
+           ((owner.flags & dex::kAccInterface) != 0 && !linking::is_virtual(method.flags)) ||
            (values::is_pinned(*closed_.tables.world, owner.type) &&
             std::ranges::any_of(owner.annotations, is_metadata)) ||
            (is_constructor(method.id) && closed_.exposure.is_made_outside(owner.type)) ||

@@ -34,12 +34,15 @@ bool TakenNames::is_taken(const dex::MethodRef& name, bool is_virtual) const {
   if (is_virtual || hierarchy_.node(name.owner).is_interface()) {
     return among_types_.contains(key(by_supertype_, name));
   }
-  return among_classes_.contains(key(by_superclass_, name));
+  return among_classes_.contains(key(by_superclass_, name)) ||
+         among_interfaces_.contains(key(by_supertype_, name));
 }
 
 void TakenNames::take(const dex::MethodRef& name) {
   among_classes_.insert(key(by_superclass_, name));
   among_types_.insert(key(by_supertype_, name));
+  if (hierarchy_.node(name.owner).is_interface())
+    among_interfaces_.insert(key(by_supertype_, name));
 }
 
 }  // namespace dexmill::passes::signatures

@@ -30,6 +30,7 @@ class TakenNames {
   Groups by_supertype_;   // Likewise, with interfaces.
   boost::unordered_flat_set<Key> among_classes_;
   boost::unordered_flat_set<Key> among_types_;
+  boost::unordered_flat_set<Key> among_interfaces_;  // A direct method would hide a default one.
 };
 
 }  // namespace dexmill::passes::signatures

@@ -41,6 +41,35 @@ class Widener {
     }
   }
 
+  // Limits it to what the methods name, and to changes that no list of public members shows.
+  void limit_to(std::span<const PlannedMethod> hot) {
+    is_limited_ = true;
+    wanted_fields_.resize(symbols_.field_count());
+    wanted_methods_.resize(symbols_.method_count());
+    has_subclass_.resize(symbols_.type_count());
+    for (const TypeId type : hierarchy_.app_classes()) {
+      if (const TypeId above = hierarchy_.node(type).superclass) has_subclass_[above.index] = true;
+    }
+    const linking::Members& members = closed_.tables.members;
+    for (const PlannedMethod& each : hot) {
+      // A read of any static field can stand for the initialization that a static call brings.
+      const auto trigger = std::ranges::find_if(each.owner->fields, [&](const dex::Field& field) {
+        return (field.flags & each.method->flags & dex::kAccStatic) != 0 &&
+               !closed_.exposure.is_open(field.id);
+      });
+      if (trigger != each.owner->fields.end()) wanted_fields_[trigger->id.index] = true;
+      for_each_reference(*each.method->code, [&](Opcode opcode, uint32_t id) {
+        const RefKind kind = dex::info(opcode).ref;
+        if (kind == RefKind::kField && members.target(dex::FieldId(id)).origin == Origin::kApp) {
+          wanted_fields_[members.target(dex::FieldId(id)).definition.index] = true;
+        }
+        if (kind == RefKind::kMethod && members.target(MethodId(id)).origin == Origin::kApp) {
+          wanted_methods_[members.target(MethodId(id)).definition.index] = true;
+        }
+      });
+    }
+  }
+
   void decide() {
     for (const TypeId type : hierarchy_.app_classes()) {
       const dex::Class& owner = *hierarchy_.node(type).definition;
@@ -66,9 +95,11 @@ class Widener {
     const linking::TypeNode& node = hierarchy_.node(owner.type);
     if (node.origin != Origin::kApp || node.definition != &owner || stays_[owner.type.index])
       return;
-    if (!values::is_pinned(world_, owner.type)) make_public(owner.flags);
+    const bool goes_public = !is_limited_ || is_beyond_reflection(owner);
+    if (!is_limited_ && !values::is_pinned(world_, owner.type)) widen(owner.flags, true);
     for (dex::Field& field : owner.fields) {
-      if (!closed_.exposure.is_open(field.id)) make_public(field.flags);
+      const bool is_wanted = !is_limited_ || wanted_fields_[field.id.index];
+      if (is_wanted && !closed_.exposure.is_open(field.id)) widen(field.flags, goes_public);
     }
     bool has_new_virtual = false;
     for (dex::Method& method : owner.methods) {
@@ -77,7 +108,7 @@ class Widener {
         has_new_virtual = true;
         method.flags |= dex::kAccFinal;
       }
-      make_public(method.flags);
+      widen(method.flags, goes_public);
     }
     if (!has_new_virtual) return;
     for (dex::Method& method : owner.methods) {
@@ -142,6 +173,10 @@ class Widener {
 
   bool may_widen(MethodId head) const {
     if (closed_.exposure.is_open(head)) return false;
+    if (is_limited_ &&
+        (!wanted_methods_[head.index] || linking::is_virtual(hierarchy_.declared(head)->flags))) {
+      return false;
+    }
     const TypeId owner = symbols_.method(head).owner;
     const std::string_view name = symbols_.text(symbols_.method(head).name);
     // Reflection picks among the public constructors.
@@ -166,9 +201,20 @@ class Widener {
     return is_alone || (!(is_local && is_spread) && !hierarchy_.node(owner).is_interface());
   }
 
-  void make_public(uint32_t& flags) {
-    pass_.widened.total += (flags & dex::kAccPublic) == 0 ? 1 : 0;
-    flags = (flags & ~(dex::kAccPrivate | dex::kAccProtected)) | dex::kAccPublic;
+  // Code can get a Class from a literal, which pins it, from an instance, or from a subclass.
+  bool is_beyond_reflection(const dex::Class& owner) const {
+    const std::vector<bool>& never_made = world_.liveness.never_instantiated;
+    return (owner.flags & (dex::kAccAbstract | dex::kAccInterface)) == 0 &&
+           !values::is_pinned(world_, owner.type) && !has_subclass_[owner.type.index] &&
+           owner.type.index < never_made.size() && never_made[owner.type.index];
+  }
+
+  // To public, or else from private to its package.
+  void widen(uint32_t& flags, bool to_public) {
+    const uint32_t before = flags;
+    flags &= ~dex::kAccPrivate;
+    if (to_public) flags = (flags & ~dex::kAccProtected) | dex::kAccPublic;
+    pass_.widened.total += flags != before ? 1 : 0;
   }
 
   // Only opcodes change, so addresses and lines stay.
@@ -195,6 +241,10 @@ class Widener {
   SignaturesPass& pass_;
   std::vector<bool> stays_;          // The class and all its members keep their flags.
   std::vector<bool> stays_private_;  // Some code of the class cannot be given other calls.
+  bool is_limited_ = false;
+  std::vector<bool> wanted_fields_;
+  std::vector<bool> wanted_methods_;
+  std::vector<bool> has_subclass_;
   std::vector<bool> has_namesake_;
   std::vector<bool> is_widened_;
 };
@@ -202,8 +252,9 @@ class Widener {
 }  // namespace
 
 void widen_access(const values::ClosedProgram& closed, const Portability& portability,
-                  dex::Program& program, SignaturesPass& pass) {
+                  std::span<const PlannedMethod> hot, dex::Program& program, SignaturesPass& pass) {
   Widener widener(closed, pass);
+  if (!closed.tables.world->may_widen_access) widener.limit_to(hot);
   widener.find_illegal_accesses(portability);
   widener.decide();
   Arena& arena = *program.arenas.emplace_back(std::make_unique<Arena>());

@@ -7,8 +7,9 @@
 
 namespace dexmill::passes::signatures {
 
-// `closed` describes `program`, and is void afterwards.
+// Without -allowaccessmodification it widens only members that the `hot` code names, and only as
+// far as reflection cannot tell. `closed` describes `program`, and is void afterwards.
 void widen_access(const values::ClosedProgram& closed, const Portability& portability,
-                  dex::Program& program, SignaturesPass& pass);
+                  std::span<const PlannedMethod> hot, dex::Program& program, SignaturesPass& pass);
 
 }  // namespace dexmill::passes::signatures

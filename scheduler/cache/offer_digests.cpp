@@ -19,6 +19,7 @@ uint64_t OfferDigests::of(const passes::Offer& offer) const {
   if (offer.method == nullptr) return 0;
   size_t hash = bodies_[offer.method->id];
   boost::hash_combine(hash, offer.allowance);
+  boost::hash_combine(hash, offer.needs_exact_guard);
   return hash;
 }
 

@@ -54,7 +54,8 @@ Result<std::vector<passes::HotSite>> choose_hot_sites(JobState& job, const Inlin
 InliningSetup::InliningSetup(const JobState& job, const passes::ProgramFacts& facts)
     : graph(facts, planned_methods(job.work), job.parallel_for),
       limits(job.program, job.setup.inliner),
-      rules{job.world, limits, job.api_levels, job.report.min_sdk} {}
+      rules{job.world, limits, job.api_levels, job.report.min_sdk,
+            job.profiles && job.profiles->has_call_counts() ? job.profiles.get() : nullptr} {}
 
 Result<std::unique_ptr<InliningSetup>> plan_inlining(JobState& job,
                                                      const passes::ProgramFacts& facts,

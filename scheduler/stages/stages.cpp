@@ -17,7 +17,7 @@ Status optimize(JobState& job) {
   if (pipeline.has("inline") || pipeline.has("outline")) {
     passes::pin_stack_readers(job.program, job.world.pins);
   }
-  widen_access(job);
+  if (job.world.may_widen_access) widen_access(job);
   // What one round proves and inlines leaves more for a second only if nothing else can use it.
   const bool has_second_round =
       job.world.closed && job.world.may_optimize && pipeline.has(passes::ValuesPass::kName);
@@ -25,6 +25,8 @@ Status optimize(JobState& job) {
   if (has_second_round) {
     remove_unreachable(job);
     change_signatures(job);
+    // For the hot calls, which the last round inlines.
+    if (!job.world.may_widen_access) widen_access(job);
     TRY(optimize_round(job, 1, true));
   }
   // Saving then overlaps with the rest.

@@ -1,16 +1,37 @@
+#include "passes/hot_calls/hot_calls_pass.h"
+#include "passes/profiles/profiles.h"
 #include "passes/signatures/widening.h"
 #include "scheduler/stages/stages.h"
 
 namespace dexmill::scheduler {
+namespace {
+
+// What the speed budget may copy into other classes.
+std::vector<passes::PlannedMethod> find_hot_code(const JobState& job) {
+  std::vector<passes::PlannedMethod> hot;
+  if (!job.profiles || !job.setup.pipeline.has(passes::HotCallsPass::kName) ||
+      job.spec.options.speed_budget == 0.0) {
+    return hot;
+  }
+  for (const MethodTask& task : job.work.methods) {
+    if (job.profiles->measured_peak(task.method->input_id()).calls >= passes::kHotCalls) {
+      hot.push_back({task.method, task.owner, task.file});
+    }
+  }
+  return hot;
+}
+
+}  // namespace
 
 void widen_access(JobState& job) {
   const auto pass = job.pass<passes::SignaturesPass>();
-  if (!pass || !*pass->widen_access || !job.world.may_widen_access || !job.world.may_optimize)
-    return;
+  if (!pass || !*pass->widen_access || !job.world.closed || !job.world.may_optimize) return;
+  const std::vector<passes::PlannedMethod> hot = find_hot_code(job);
+  if (!job.world.may_widen_access && hot.empty()) return;
   const passes::ProgramFacts facts = job.link_declarations();
   const passes::values::ClosedProgram closed(job.program, facts, job.parallel_for);
   const passes::Portability portability(facts, job.api_levels, job.report.min_sdk);
-  passes::signatures::widen_access(closed, portability, job.program, *pass);
+  passes::signatures::widen_access(closed, portability, hot, job.program, *pass);
   job.add_counts(passes::SignaturesPass::kName, *pass);
   job.remake_work_list();
 }

@@ -113,6 +113,63 @@ TEST(Profiles, HotCodeIsInAHotMethodWhereverItMoved) {
                     ContainsRegex("(^|\n)Lp/Outline\\$[0-9a-f$]+;\n")));
 }
 
+// `Box.get` reads a private field, and a subclass overrides it.
+TEST(Profiles, AHotCallIsGuardedAndOpensOnlyWhatItNeedsToItsPackage) {
+  const Buffer input = assemble_smali(R"(
+.class public Lp/Box;
+.super Ljava/lang/Object;
+.field private hot:I
+.field private cold:I
+.method public get()I
+  .registers 2
+  iget v0, p0, Lp/Box;->hot:I
+  return v0
+.end method
+.method public keptSwap(I)I
+  .registers 3
+  iget v0, p0, Lp/Box;->cold:I
+  iput p1, p0, Lp/Box;->cold:I
+  iput p1, p0, Lp/Box;->hot:I
+  return v0
+.end method
+.class public Lp/Other;
+.super Lp/Box;
+.method public get()I
+  .registers 2
+  const/4 v0, 7
+  return v0
+.end method
+.class public Lp/Main;
+.super Ljava/lang/Object;
+.method public static keptRun(Lp/Box;)I
+  .registers 2
+  invoke-virtual {p0}, Lp/Box;->get()I
+  move-result v0
+  return v0
+.end method
+)");
+  const Folder folder;
+  const auto flags_with = [&](std::vector<std::string> profiles, int64_t guards) {
+    ProfiledJob job{std::move(profiles)};
+    job.job = {.keep = {given(folder, "rules", "-keep class * { *** kept*(...); }")},
+               .closed_world = true,
+               .no_mapping = true,
+               .speed_budget = 50};
+    Output output = must(job.run(input));
+    EXPECT_EQ(output.result.report.passes["inline"]["guards_added"], guards);
+    LoadedProgram loaded = load_dex({output.bytes});
+    std::map<std::string, uint32_t> flags;
+    for (const dex::Field& field : loaded.find_class("Lp/Box;").fields) {
+      flags[loaded.program.symbols.spell(field.id)] = field.flags;
+    }
+    return std::pair(flags.at("Lp/Box;.hot:I"), flags.at("Lp/Box;.cold:I"));
+  };
+  using Flags = std::pair<uint32_t, uint32_t>;
+  EXPECT_EQ(flags_with({}, 0), Flags(dex::kAccPrivate, dex::kAccPrivate));
+  EXPECT_EQ(flags_with({"Lp/Box;.get:()I 900\nLp/Main;.keptRun:(Lp/Box;)I 900\n"}, 1),
+            Flags(0, dex::kAccPrivate));
+}
+
 TEST(Profiles, APackageWithoutOneGetsABinaryOneThatSaysTheSame) {
   const Buffer apk = make_zip({{"AndroidManifest.xml", make_binary_manifest({MinSdk::kNumber, 26})},
                                {"classes.dex", profiled_app()}});

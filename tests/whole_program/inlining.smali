@@ -529,12 +529,20 @@
 .class Lu/Hidden;
 .super Ljava/lang/RuntimeException;
 
+.class public Lt/Calm;
+.super Ljava/lang/Object;
+.method public static negate(I)I
+  .locals 0
+  neg-int p0, p0
+  return p0
+.end method
+
 .class public Lt/Trouble;
 # RULE -keep class t.Trouble { public *; }
 .super Ljava/lang/RuntimeException;
 .method public static tiny(I)I  # HAS invoke
   .locals 1
-  invoke-static {p0}, Lt/Lib;->plus(I)I
+  invoke-static {p0}, Lt/Calm;->negate(I)I
   move-result v0
   return v0
 .end method

@@ -244,3 +244,32 @@
 # RULE -keep interface u.Hidden
 .super Ljava/lang/Object;
 .implements Lu/Visible;
+
+# On ART, `Top.act` of a `Bottom` runs the one in the middle.
+.class public Lt/Top;
+# RULE -keep class t.Top { static *** call(); }
+.super Ljava/lang/Object;
+.method public act()V
+  .locals 0
+  return-void
+.end method
+.method public static call()V
+  .locals 1
+  new-instance v0, Lt/Bottom;
+  invoke-direct {v0}, Lt/Bottom;-><init>()V
+  invoke-virtual {v0}, Lt/Top;->act()V
+  return-void
+.end method
+.class public Lu/Middle;
+.super Lt/Top;
+.method act()V  # HAS yield
+  .locals 0
+  invoke-static {}, Ljava/lang/Thread;->yield()V
+  return-void
+.end method
+.class public Lt/Bottom;
+.super Lu/Middle;
+.method public act()V
+  .locals 0
+  return-void
+.end method

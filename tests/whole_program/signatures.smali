@@ -198,3 +198,37 @@
   sput p1, Lt/Main;->sink:I
   return-void
 .end method
+
+.class public interface abstract Lt/WithDefault;
+# RULE -keep interface t.WithDefault { void greet(); }
+.super Ljava/lang/Object;
+.method public greet()V
+  .locals 0
+  return-void
+.end method
+# A proxy fails on two methods of an interface that differ only in their results.
+.method public static helper(I)V  # HAS :(I)V
+  .locals 0
+  invoke-static {}, Ljava/lang/Thread;->yield()V
+  return-void
+.end method
+
+.class public Lt/Inheritor;
+# RULE -keep class t.Inheritor { void start(); }
+.super Ljava/lang/Object;
+.implements Lt/WithDefault;
+# Without its parameter it would hide the default method.
+.method static greet(I)V  # HAS :(I)V
+  .locals 0
+  invoke-static {}, Ljava/lang/Thread;->yield()V
+  return-void
+.end method
+.method public start()V
+  .locals 1
+  sget v0, Lt/Main;->sink:I
+  invoke-static {v0}, Lt/Inheritor;->greet(I)V
+  invoke-static {v0}, Lt/Inheritor;->greet(I)V
+  invoke-static {v0}, Lt/WithDefault;->helper(I)V
+  invoke-static {v0}, Lt/WithDefault;->helper(I)V
+  return-void
+.end method
