@@ -35,7 +35,7 @@ struct Report {
   struct {
     uint64_t total = 0;           // With code.
     uint64_t optimized = 0;       // Went through SSA and the pipeline.
-    uint64_t rewritten = 0;       // Of those, the ones whose instructions were replaced.
+    uint64_t rewritten = 0;       // Those of the output that have new instructions.
     uint64_t left_alone = 0;      // By choice.
     uint64_t passed_through = 0;  // Failures.
     uint64_t unreachable = 0;     // Removed before any was optimized.

@@ -61,6 +61,9 @@ Result<JobResult> run_job(const JobSpec& spec, Dispatcher& dispatcher, storage::
     for (const MethodTask& task : job.work.methods) input.emplace_back(task.method->id, task.input);
   }
   TRY(run_stages(job));
+  report.methods.rewritten = std::ranges::count_if(job.work.methods, [](const MethodTask& task) {
+    return task.method->code->file == nullptr && !task.method->is_outline;
+  });
   if (!spec.probe.only_asks()) TRY(write_output(job));
   job.phases.finish();
 

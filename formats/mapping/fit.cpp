@@ -1,9 +1,13 @@
 #include "formats/mapping/fit.h"
 
+#include <fmt/format.h>
+#include <openssl/sha.h>
+
 #include <unordered_set>
 
 #include "formats/dex/marker.h"
 #include "formats/mapping/java_names.h"
+#include "formats/mapping/text.h"
 
 namespace dexmill::mapping {
 namespace {
@@ -22,6 +26,52 @@ Status check_map_id(const Mapping& mapping, const dex::Program& program) {
       mapping.map_id(), other);
 }
 
+// Such as `La/b/c0;`.
+bool has_minified_name(std::string_view descriptor) {
+  constexpr size_t kMostLetters = 2;
+  descriptor = descriptor.substr(1, descriptor.size() - 2);
+  const std::string_view name = descriptor.substr(descriptor.find_last_of("/$") + 1);
+  return !name.empty() && name.size() <= kMostLetters && name[0] >= 'a' && name[0] <= 'z';
+}
+
+// R8 hashes all that follows the line with the hash. False if there is no such line.
+bool fails_its_hash(const Mapping& mapping) {
+  constexpr std::string_view kLine = "# pg_map_hash: SHA-256 ";
+  const size_t at = mapping.header().find(kLine);
+  if (at == std::string_view::npos) return false;
+  std::string_view rest(mapping.header().begin() + at + kLine.size(), mapping.text().end());
+  const std::string_view stated = trimmed(take_until(rest, '\n'));
+  std::string body(rest);
+  std::erase(body, '\r');
+  std::array<uint8_t, SHA256_DIGEST_LENGTH> digest{};
+  SHA256(as_bytes(body).data(), body.size(), digest.data());
+  return stated != fmt::format("{:02x}", fmt::join(digest, ""));
+}
+
+// Rules would not find a renamed class that the mapping has lost. Neither sign is enough by itself:
+// R8 may omit a class that kept its short name, and builds append to mappings.
+Status check_is_whole(const Mapping& mapping, const dex::Program& program) {
+  for (const dex::DexFile& file : program.files) {
+    const auto is_of_library = [&](dex::StringId marker) {
+      return program.symbols.text(marker).starts_with("~~L8");
+    };
+    if (std::ranges::any_of(file.markers, is_of_library)) continue;
+    for (const dex::Class& input : file.classes) {
+      const std::string_view descriptor = program.symbols.descriptor(input.type);
+      if (!has_minified_name(descriptor) || descriptor.starts_with("Lj$/") ||
+          mapping.find(java_type(descriptor)) != nullptr) {
+        continue;
+      }
+      if (!fails_its_hash(mapping)) return {};
+      return Error::bad_input(
+          "it does not list the class {}, and does not match its own pg_map_hash, so it was cut "
+          "short or edited. Give the mapping.txt that R8 wrote, whole.",
+          java_type(descriptor));
+    }
+  }
+  return {};
+}
+
 // A member that the mapping lists for this class and that the class does not have.
 std::string_view missing_member(const MappedClass& mapped, const dex::Symbols& symbols,
                                 const dex::Class& input) {
@@ -36,14 +86,6 @@ std::string_view missing_member(const MappedClass& mapped, const dex::Symbols& s
     if (!names.contains(std::string(member.new_name))) return member.new_name;
   }
   return {};
-}
-
-// Such as `La/b/c0;`.
-bool has_minified_name(std::string_view descriptor) {
-  constexpr size_t kMostLetters = 2;
-  descriptor = descriptor.substr(1, descriptor.size() - 2);
-  const std::string_view name = descriptor.substr(descriptor.find_last_of("/$") + 1);
-  return !name.empty() && name.size() <= kMostLetters && name[0] >= 'a' && name[0] <= 'z';
 }
 
 }  // namespace
@@ -72,6 +114,7 @@ Status check_fit(const Mapping& mapping, const dex::Program& program) {
   constexpr size_t kSampledClasses = 500;
   constexpr size_t kClassesPerMisfit = 10;
   TRY(check_map_id(mapping, program));
+  TRY(check_is_whole(mapping, program));
   // Ours keep the entries of members that were removed.
   const bool lists_only_present = !mapping.text().starts_with(kOwnHeader);
   if (mapping.classes().empty() && lists_only_present && is_minified(program)) {

@@ -1,6 +1,21 @@
 #include "passes/inlining/callee_check.h"
 
 namespace dexmill::passes {
+namespace {
+
+bool declares_finalizer(const linking::Hierarchy& hierarchy, dex::TypeId type) {
+  const dex::Symbols& symbols = hierarchy.symbols();
+  if (!hierarchy.node(type).may_have_finalizer) return false;
+  const dex::StringId name = symbols.find_string("finalize");
+  const dex::ProtoId proto = symbols.find_proto(symbols.find_type("V"), {});
+  for (; name && type && hierarchy.node(type).origin == linking::Origin::kApp;
+       type = hierarchy.node(type).superclass) {
+    if (hierarchy.declared({type, name, proto}) != nullptr) return true;
+  }
+  return false;
+}
+
+}  // namespace
 
 const char* CalleeCheck::of_declaration(uint32_t number) const {
   const dex::Method& callee = *graph_[number].method;
@@ -10,6 +25,10 @@ const char* CalleeCheck::of_declaration(uint32_t number) const {
   }
   if ((callee.flags & (dex::kAccSynchronized | dex::kAccDeclaredSynchronized)) != 0) {
     return "it takes a lock";
+  }
+  if ((callee.flags & dex::kAccStatic) == 0 &&
+      declares_finalizer(graph_.hierarchy(), graph_[number].owner->type)) {
+    return "its frame keeps its receiver from being finalized";
   }
   const bool is_pinned = pins.has(callee.id, kNotInlined) || pins.has(callee.id, kCodeKept);
   return is_pinned ? "it has to keep its own frame" : nullptr;

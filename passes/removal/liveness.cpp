@@ -9,7 +9,8 @@ using dex::TypeId;
 enum Holds : uint8_t {
   kFinalizer = 1,
   kLibraryObject = 2,  // The platform may hold it weakly, as it does some listeners.
-  kListener = 4,       // It implements an interface, or refers to other objects.
+  kListener = 4,       // It implements an interface.
+  kOtherObjects = 8,   // Any of which may be of the kinds above.
 };
 
 // Decides whether anyone could tell that a field no longer keeps its value alive.
@@ -38,7 +39,7 @@ class Lifetimes {
     if (!graph_.node(type).is_certain() || (holds_[type] & kFinalizer) != 0) return true;
     // Nobody meant the compiler's own fields, such as `this$0`, to keep anything alive.
     if ((field.flags & dex::kAccSynthetic) != 0 && !marks_.was_minified()) return false;
-    if ((holds_[type] & kLibraryObject) != 0) return true;
+    if ((holds_[type] & (kLibraryObject | kOtherObjects)) != 0) return true;
     if (!holds_weakly_ || !marks_.has(type, kHasInstance)) return false;
     // A singleton without state, such as a Kotlin companion.
     return (holds_[type] & kListener) != 0 || (field.flags & dex::kAccStatic) == 0 ||
@@ -58,11 +59,11 @@ class Lifetimes {
       const dex::Class* definition = graph_.node(supertype).definition;
       if (definition == nullptr) continue;
       const auto refers = [&](const dex::Field& field) {
-        return (field.flags & dex::kAccStatic) == 0 && !is_primitive(symbols_.field(field.id).type);
+        const TypeId held = symbols_.field(field.id).type;
+        return (field.flags & dex::kAccStatic) == 0 && !is_primitive(held) && !is_string(held);
       };
-      if (!definition->interfaces.empty() || std::ranges::any_of(definition->fields, refers)) {
-        return found | kListener;
-      }
+      if (!definition->interfaces.empty()) found |= kListener;
+      if (std::ranges::any_of(definition->fields, refers)) found |= kOtherObjects;
     }
     return found;
   }

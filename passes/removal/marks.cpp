@@ -166,6 +166,12 @@ void Marks::keep(FieldId id, Cause cause) {
   ledger_.infer(id, kKept | kFrozen);
   declare(id, cause);
   add(graph_.owner(id), kHasKeptMember);
+  // A deserializer finds the constants of an enum that no code may name.
+  TypeId type = symbols_.field(id).type;
+  while (const TypeId element = symbols_.component(type)) type = element;
+  if (graph_.node(type).has_flag(dex::kAccEnum)) {
+    initialize(type, {"may give a value to", Item::of(id)});
+  }
   if ((graph_.declared(id)->flags & dex::kAccStatic) != 0) {
     initialize(graph_.owner(id), {"comes before a use of", Item::of(id)});
   }

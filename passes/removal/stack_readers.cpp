@@ -30,11 +30,14 @@ std::vector<bool> find_reading_references(const dex::Symbols& symbols) {
     }
   }
   const dex::TypeId walker = symbols.find_type("Ljava/lang/StackWalker;");
-  if (names.empty() && !walker) return {};
+  // Printed to a stream of the app's own, a trace may be parsed.
+  const dex::StringId print = symbols.find_string("printStackTrace");
+  if (names.empty() && !walker && !print) return {};
   std::vector<bool> reads(symbols.method_count());
   for (MethodId id(0); id.index < reads.size(); ++id.index) {
     const dex::MethodRef& method = symbols.method(id);
-    reads[id.index] = method.owner == walker || std::ranges::count(names, method.name) != 0;
+    reads[id.index] = method.owner == walker || std::ranges::count(names, method.name) != 0 ||
+                      (method.name == print && !symbols.proto(method.proto).parameters.empty());
   }
   return reads;
 }
@@ -109,8 +112,14 @@ std::vector<bool> find_references_to(std::span<const MethodId> methods, const Cl
 
 void pin_stack_readers(const dex::Program& program, Pins& pins) {
   std::vector<bool> wanted = find_reading_references(program.symbols);
-  if (std::ranges::find(wanted, true) == wanted.end()) return;
+  const dex::TypeId logger = program.symbols.find_type("Ljava/util/logging/Logger;");
+  if (std::ranges::find(wanted, true) == wanted.end() && !logger) return;
+  wanted.resize(program.symbols.method_count());
   const std::vector<Call> calls = find_calls(program);
+  // A log record names the method that called the logger.
+  for (const auto [caller, reference] : calls) {
+    if (program.symbols.method(reference).owner == logger) pins.add(caller, kNotInlined);
+  }
   const ClassGraph graph(program, nullptr, {});
   std::vector<bool> seen(program.symbols.method_count());
   for (int level = 0;; ++level) {

@@ -5,6 +5,7 @@
 
 #include "ir/op.h"
 #include "passes/facts/bytecode.h"
+#include "passes/removal/encoded_ids.h"
 #include "passes/signatures/new_signatures.h"
 
 namespace dexmill::passes::signatures {
@@ -46,9 +47,18 @@ class Widener {
     is_limited_ = true;
     wanted_fields_.resize(symbols_.field_count());
     wanted_methods_.resize(symbols_.method_count());
-    has_subclass_.resize(symbols_.type_count());
+    is_named_by_class_.resize(symbols_.type_count());
     for (const TypeId type : hierarchy_.app_classes()) {
-      if (const TypeId above = hierarchy_.node(type).superclass) has_subclass_[above.index] = true;
+      if (const TypeId above = hierarchy_.node(type).superclass)
+        is_named_by_class_[above.index] = true;
+      for (const dex::Annotation* annotation : hierarchy_.node(type).definition->annotations) {
+        removal::for_each_encoded_id(
+            dex::Encoding::kAnnotation, annotation->body, [&](auto at, uint32_t id) {
+              if (at.kind == RefKind::kType) is_named_by_class_[id] = true;
+              if (at.kind == RefKind::kMethod)
+                is_named_by_class_[symbols_.method(MethodId(id)).owner.index] = true;
+            });
+      }
     }
     const linking::Members& members = closed_.tables.members;
     for (const PlannedMethod& each : hot) {
@@ -201,11 +211,12 @@ class Widener {
     return is_alone || (!(is_local && is_spread) && !hierarchy_.node(owner).is_interface());
   }
 
-  // Code can get a Class from a literal, which pins it, from an instance, or from a subclass.
+  // Code can get a Class from a literal, which pins it, from an instance, or from another class
+  // that extends it, is nested in it or encloses it.
   bool is_beyond_reflection(const dex::Class& owner) const {
     const std::vector<bool>& never_made = world_.liveness.never_instantiated;
     return (owner.flags & (dex::kAccAbstract | dex::kAccInterface)) == 0 &&
-           !values::is_pinned(world_, owner.type) && !has_subclass_[owner.type.index] &&
+           !values::is_pinned(world_, owner.type) && !is_named_by_class_[owner.type.index] &&
            owner.type.index < never_made.size() && never_made[owner.type.index];
   }
 
@@ -244,7 +255,7 @@ class Widener {
   bool is_limited_ = false;
   std::vector<bool> wanted_fields_;
   std::vector<bool> wanted_methods_;
-  std::vector<bool> has_subclass_;
+  std::vector<bool> is_named_by_class_;
   std::vector<bool> has_namesake_;
   std::vector<bool> is_widened_;
 };

@@ -77,7 +77,6 @@ void add_to_report(JobState& job, const Tally& tally, uint32_t round) {
   api::Report& report = job.report;
   if (round == 0) {
     report.methods.optimized = tally.count(Outcome::kRewritten) + tally.count(Outcome::kKept);
-    report.methods.rewritten = tally.count(Outcome::kRewritten);
     report.methods.unreachable = report.methods.total - job.work.methods.size();
   }
   const std::vector<api::PassedThrough> earlier = report.passed_through;

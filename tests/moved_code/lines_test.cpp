@@ -173,6 +173,19 @@ TEST(KeptLines, TheInputsMappingStandsIfNothingMoved) {
   EXPECT_EQ(app.output.report().lines, "unchanged");
 }
 
+TEST(InputMapping, IsRefusedIfItWasCutShort) {
+  const Folder folder;
+  const std::string header = "# pg_map_hash: SHA-256 " + std::string(64, '0') + "\n";
+  const auto run_with = [&](std::string_view text) {
+    return try_job(assemble_smali(kApp),
+                   {.options = {.mapping = given(folder, "m", header + std::string(text))}});
+  };
+  EXPECT_TRUE(run_with(kMapping).ok());
+  const Result<Output> cut = run_with(kMapping.substr(0, kMapping.find("shop.Box -> ")));
+  ASSERT_FALSE(cut.ok());
+  EXPECT_THAT(cut.error().message, HasSubstr("does not list the class a.b"));
+}
+
 std::string retraced(std::string_view trace) {
   return must(mapping::retrace(must(mapping::Mapping::read(kMapping)), trace));
 }

@@ -546,3 +546,36 @@
   move-result v0
   return v0
 .end method
+
+.class public final Lt/Peer;
+# RULE -keep class t.Peer { public static *; }
+.super Ljava/lang/Object;
+.field handle:I
+.method protected finalize()V
+  .locals 0
+  invoke-static {}, Ljava/lang/Thread;->yield()V
+  return-void
+.end method
+.method next()I
+  .locals 1
+  iget v0, p0, Lt/Peer;->handle:I
+  add-int/lit8 v0, v0, 1
+  iput v0, p0, Lt/Peer;->handle:I
+  return v0
+.end method
+.method public static onReceiver(Lt/Peer;)I  # HAS Lt/Peer;.next
+  .locals 1
+  invoke-virtual {p0}, Lt/Peer;->next()I
+  move-result v0
+  return v0
+.end method
+.method static logs(Ljava/util/logging/Logger;Ljava/lang/String;)V
+  .locals 0
+  invoke-virtual {p0, p1}, Ljava/util/logging/Logger;->info(Ljava/lang/String;)V
+  return-void
+.end method
+.method public static onLogger(Ljava/util/logging/Logger;Ljava/lang/String;)V  # HAS Lt/Peer;.logs
+  .locals 0
+  invoke-static {p0, p1}, Lt/Peer;->logs(Ljava/util/logging/Logger;Ljava/lang/String;)V
+  return-void
+.end method

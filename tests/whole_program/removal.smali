@@ -273,3 +273,33 @@
   .locals 0
   return-void
 .end method
+
+.class public Lt/Model;
+# RULE -keep class t.Model { public *; }
+.super Ljava/lang/Object;
+.field public status:Lt/Status;
+.field private static lock:Lt/Lock;  # STAYS
+.method public static take(Ljava/lang/Object;)V
+  .locals 1
+  new-instance v0, Lt/Lock;
+  invoke-direct {v0}, Lt/Lock;-><init>()V
+  iput-object p0, v0, Lt/Lock;->stream:Ljava/lang/Object;
+  sput-object v0, Lt/Model;->lock:Lt/Lock;
+  return-void
+.end method
+.class final Lt/Lock;
+.super Ljava/lang/Object;
+.field stream:Ljava/lang/Object;
+.method constructor <init>()V
+  .locals 0
+  invoke-direct {p0}, Ljava/lang/Object;-><init>()V
+  return-void
+.end method
+.class public final enum Lt/Status;
+.super Ljava/lang/Enum;
+.method public static values()[Lt/Status;  # STAYS
+  .locals 1
+  const/4 v0, 0
+  new-array v0, v0, [Lt/Status;
+  return-object v0
+.end method
