@@ -3,6 +3,7 @@
 import itertools
 import json
 import re
+import subprocess
 import zipfile
 from pathlib import Path
 from typing import Any
@@ -59,8 +60,8 @@ def check_package(output: Path, scratch: Path) -> None:
     run("apksigner", "verify", signed)
 
 
-def hot_methods(app: Path) -> int:
-    return sum(rule.startswith(b"H") for rule in run(ART / "art-profile", app).splitlines())
+def hot_methods(rules: bytes) -> int:
+    return sum(rule.startswith(b"H") for rule in rules.splitlines())
 
 
 def check_profile(app: Path, output: Path) -> None:
@@ -69,7 +70,10 @@ def check_profile(app: Path, output: Path) -> None:
     with zipfile.ZipFile(app) as package:
         if "assets/dexopt/baseline.prof" not in package.namelist():
             return
-    before, after = hot_methods(app), hot_methods(output)
+    # ART may reject a part of the input's profile, such as one under an outdated file name.
+    listed = subprocess.run([ART / "art-profile", app], capture_output=True).stdout
+    before, after = hot_methods(listed), hot_methods(run(ART / "art-profile", output))
+    require(before > 0, "ART lists no hot method in the input")
     require(after >= LEAST_SHARE_STILL_HOT * before, f"hot methods fell from {before} to {after}")
 
 
@@ -101,6 +105,15 @@ def check_closed_world(app: Path, scratch: Path) -> str:
     optimize(app, output, *closed_world(app), "--lib", ANDROID_LIBRARY)
     check_verifies(app, output, scratch)
     check_package(output, scratch)
+    check_profile(app, output)
+    check_sizes(app, output)
+    return f"DEX {dex_size(app):,} -> {dex_size(output):,}"
+
+
+def check_open_world(app: Path, scratch: Path) -> str:
+    output = scratch / app.name
+    optimize(app, output)
+    check_verifies(app, output, scratch)
     check_profile(app, output)
     check_sizes(app, output)
     return f"DEX {dex_size(app):,} -> {dex_size(output):,}"
