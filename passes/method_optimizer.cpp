@@ -42,6 +42,7 @@ struct MethodOptimizer::State {
   void begin_inlining(const dex::Method& source);
   void add_frames(dex::Code& output);
   Verdict find_lifetime_observer();
+  size_t count_operations();
   void run_passes();
   MethodResult check(const dex::Method& source, const dex::Code& output);
   void explain(std::string_view title) {
@@ -180,6 +181,17 @@ Verdict MethodOptimizer::State::find_lifetime_observer() {
   return {};
 }
 
+// Without what lowering adds and removes as it sees fit.
+size_t MethodOptimizer::State::count_operations() {
+  size_t count = 0;
+  for (const ir::BlockId block : cx.cfg.order()) {
+    for (const ir::InstId id : method.insts(block)) {
+      count += method[id].op > ir::Op::kException && method[id].op != ir::Op::kGoto ? 1 : 0;
+    }
+  }
+  return count;
+}
+
 void MethodOptimizer::State::run_passes() {
   cx.lowering = {.devices = cx.devices};
   // A pass need not run again if the one in between has changed nothing.
@@ -204,7 +216,12 @@ MethodResult MethodOptimizer::State::rewrite(const dex::Method& source,
                                              const LineTables::Table& input_table, Arena& arena) {
   const dex::Code& input = *source.code;
   cx.input_registers = input.registers;
+  const bool needs_news = target.is_rerun && !input.is_rough;
+  const size_t operations = needs_news ? count_operations() : 0;
   run_passes();
+  if (needs_news && inlining.sites == 0 && count_operations() == operations) {
+    return {Outcome::kKept, nullptr, "the new facts have removed nothing"};
+  }
   doing = kStageNames[kLower];
   Result<dex::Code> lowered = lowerer.lower(cx.lowering);
   if (!lowered) return {Outcome::kOurFault, nullptr, lowered.error().message};

@@ -20,6 +20,8 @@ struct Target {
   uint32_t min_sdk = 1;
   // The user will use the new mapping, so line numbers need not keep their meaning.
   bool renumber_lines = false;
+  // An earlier round has optimized the code, with fewer facts.
+  bool is_rerun = false;
 };
 
 // The names that passes may bring into any method. Interns them, so call it in a serial phase.

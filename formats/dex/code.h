@@ -51,6 +51,8 @@ struct Code {
   bool debug_shared = false;
   // The debug item names parameters, locals or files.
   bool debug_has_names = false;
+  // It was patched together, so allocating its registers again will shorten it.
+  bool is_rough = false;
   std::span<const uint16_t> units;
   std::span<const Try> tries;  // Sorted and disjoint.
   Bytes debug;                 // A whole debug_info_item, or empty.

@@ -30,6 +30,7 @@ const dex::Code* CodeRewriter::rewrite(const Body& body, Arena& arena) {
   Result<dex::Code> code = assembler_.finish(uint16_t(registers), uint16_t(ins));
   if (!code) return nullptr;
   code->debug = make_debug_item(own_.id ? own_.id : method.id);
+  code->is_rough = true;
   code->frames = code_->frames;
   code->inlined = code_->inlined;
   return dex::keep_code(*code, arena);

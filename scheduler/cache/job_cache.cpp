@@ -16,9 +16,14 @@ JobCache::JobCache(storage::Cache& store, const dex::Symbols& symbols, const Wor
       key_makers_(graph.slots()),
       method_keys_(work.methods.size()) {
   // Bound by position, so that a new member of Target stops the build until it is in the key.
-  const auto [min_sdk, renumber_lines] = target;
+  const auto [min_sdk, renumber_lines, is_rerun] = target;
   Buffer options;
-  ByteWriter(options).bytes(program_).u32(min_sdk).u8(renumber_lines).text(pipeline.fingerprint());
+  ByteWriter(options)
+      .bytes(program_)
+      .u32(min_sdk)
+      .u8(renumber_lines)
+      .u8(is_rerun)
+      .text(pipeline.fingerprint());
   program_and_options_ = digest_of(options);
 
   graph.for_each(work.shards.size(), [&](size_t shard, unsigned slot) {

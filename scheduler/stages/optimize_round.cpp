@@ -15,7 +15,8 @@ using passes::Outcome;
 Result<Tally> link_and_optimize(JobState& job, Round round) {
   job.phases.begin(Phase::kSummarize);
   const passes::Pipeline& pipeline = job.setup.pipeline;
-  const passes::Target target{job.report.min_sdk, job.spec.options.renumber_lines};
+  const passes::Target target{job.report.min_sdk, job.spec.options.renumber_lines,
+                              round.number > 0};
   std::optional<JobCache> cache;
   if (job.cache != nullptr && job.spec.probe.explain.empty()) {
     cache.emplace(*job.cache, job.program.symbols, job.work, round.number, pipeline, target,
