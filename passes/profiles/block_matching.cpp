@@ -106,13 +106,13 @@ class Graph {
 
   void split(const std::vector<bool>& leaders) {
     blocks.push_back({.is_empty = code_.ins == 0});  // Loading a parameter is an instruction.
-    std::optional<uint32_t> mark;                    // Due, if another instruction follows.
+    uint32_t mark = 0;  // Unless 0, it is due if another instruction follows.
     for (uint32_t pc = 0, next = 0; pc < leaders.size(); pc = next) {
       next = pc + dex::length_at(code_.units, pc);
       if (leaders[pc]) {
         block_at_[pc] = blocks.size();
         blocks.push_back({pc, pc});
-        mark.reset();
+        mark = 0;
       }
       Block& block = blocks.back();
       block.last = pc;
@@ -120,8 +120,8 @@ class Graph {
       const Opcode opcode = opcode_at(pc);
       if (opcode == Opcode::kNop || is_goto(opcode)) continue;
       block.is_empty = false;
-      if (mark) block.marks.push_back(*mark);
-      mark.reset();
+      if (mark != 0) block.marks.push_back(mark);
+      mark = 0;
       if (!may_throw(opcode)) continue;
       if (try_at(pc) != nullptr) {
         blocks.push_back({.start = next, .end = next, .is_empty = !has_pseudo_result(opcode)});
