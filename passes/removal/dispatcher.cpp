@@ -283,7 +283,8 @@ bool Dispatcher::may_be_overridden(MethodId definition) const {
     method.owner = instance.type();
     const ClassNode& node = graph_.node(method.owner);
     return instance.what != Item::Is::kInstance || !node.is_certain() ||
-           node.has(kUnknownSupertype) || node.has(kNarrowsAccess) || graph_.resolve(method) != graph_.declared(definition);
+           node.has(kUnknownSupertype) || node.has(kNarrowsAccess) ||
+           graph_.resolve(method) != graph_.declared(definition);
   });
 }
 
