@@ -10,7 +10,10 @@ TRAILER = re.compile(rb"^(?:Method handle|Call site) #\d+:", re.M)
 DESCRIPTOR = re.compile(rb"^  Class descriptor  : '(.*)'$", re.M)
 CODE = re.compile(rb"^      code          -\n(?s:.*?)^      locals        : \n(?:        0x.*\n)*",
                   re.M)
-INSTRUCTION = re.compile(rb"^[0-9a-f]{6,}: [0-9a-f. ]+\|([0-9a-f]{4,}): (?!nop)", re.M)
+INSTRUCTION = re.compile(rb"^[0-9a-f]{6,}: [0-9a-f. ]+\|([0-9a-f]{4,}): "
+                         rb"(?!nop|array-data|\w+-switch-data)", re.M)
+# A static field without a value starts with this one.
+ZERO_VALUE = re.compile(rb"^      value         : (?:0|false|null)\n", re.M)
 POSITION = re.compile(rb"^        0x([0-9a-f]+) line=(-?\d+)$", re.M)
 INDEX = re.compile(rb"(?<=source_file_idx   : )-?\d+|(?<=Annotations on )(\w+) #\d+")
 
@@ -32,7 +35,7 @@ def class_outlines(dex_paths: list[Path]) -> dict[bytes, list[bytes]]:
         dump = TRAILER.split(dump, maxsplit=1)[0]
         starts = [start.start() for start in CLASS_START.finditer(dump)]
         for start, end in zip(starts, [*starts[1:], len(dump)]):
-            text = CODE.sub(line_of_each_instruction, dump[start:end])
+            text = ZERO_VALUE.sub(b"", CODE.sub(line_of_each_instruction, dump[start:end]))
             descriptor = DESCRIPTOR.findall(text)[0]
             lines = INDEX.sub(rb"\1", text).splitlines()
             kept = [line for line in lines if line and not line.startswith(b"Class #")]

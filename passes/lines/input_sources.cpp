@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "formats/dex/debug_item.h"
+#include "formats/dex/lines.h"
 #include "formats/mapping/class_lines.h"
 #include "formats/mapping/java_names.h"
 #include "formats/mapping/notes.h"
@@ -15,7 +16,7 @@ bool has_reserved_line(const dex::Code& code) {
   bool found = false;
   const auto on_position = [&](uint32_t pc, uint32_t line) {
     if (pc >= code.units.size()) return false;
-    found = line >= dex::kFirstFrameLine;
+    found = dex::is_frame_line(line);
     return !found;
   };
   ByteReader in(code.debug);

@@ -44,7 +44,7 @@ std::span<const InputMethod> methods_named(std::span<const InputMethod> methods,
 std::vector<dex::MethodId> outlines_of_r8(const dex::Program& program,
                                           const mapping::Mapping& mapping);
 
-// The methods with a line of their own that would be taken for a frame's, or for none.
+// The methods with a line of their own that would be taken for a frame's.
 std::vector<dex::MethodId> methods_with_reserved_lines(const dex::Program& program,
                                                        const ParallelFor& parallel_for);
 

@@ -74,10 +74,12 @@ void MethodKeyMaker::add_frames(const dex::Code& code) {
 // Gives the line from which the others are counted.
 uint32_t MethodKeyMaker::add_lines(const dex::Code& code) {
   const bool lines_say_all = dex::decode_lines(code, lines_);
-  text_.push_back(code.debug.empty() | code.debug_shared << 1 | code.debug_has_names << 2 |
-                  lines_say_all << 3 | code.is_rough << 5 |
+  // dx writes -1 for "no line", which does not move with the others.
+  const bool has_gap = std::ranges::count(lines_, dex::kNoLine, &dex::LineEntry::line) > 0;
+  text_.push_back(has_gap << 6 | code.debug.empty() | code.debug_shared << 1 |
+                  code.debug_has_names << 2 | lines_say_all << 3 | code.is_rough << 5 |
                   std::ranges::any_of(lines_, dex::is_frame_line, &dex::LineEntry::line) << 4);
-  const uint32_t base = lines_.empty() || !code.frames.empty() ? 0 : lines_.front().line;
+  const uint32_t base = lines_.empty() || has_gap || !code.frames.empty() ? 0 : lines_.front().line;
   dex::LineEntry last{0, base};
   for (const dex::LineEntry& entry : lines_) {
     append_uleb(text_, entry.pc - last.pc);

@@ -296,6 +296,13 @@ TEST_F(CachedEngine, KeepsOptionsApart) {
   EXPECT_EQ(misses(app(), {.options = {.exclude = {"*.folds"}}}), 0);
 }
 
+TEST_F(CachedEngine, ALineOfMinusOneIsNoLine) {
+  const Buffer input = app({{".line 10", ".line 4294967295"}});
+  EXPECT_EQ(run(input).report().methods.optimized, kMethods);
+  misses(input);
+  EXPECT_EQ(misses(app({{".line 10", ".line 1"}, {".line 12", ".line 14"}})), 1);
+}
+
 TEST_F(CachedEngine, RemembersWhyAMethodWasPassedThrough) {
   const Buffer invalid = app({{"const/16 v0, 20", "nop"}});
   const Output output = run(invalid);
