@@ -87,6 +87,7 @@ class Verifier {
   void run_construction(BlockId block);
   void check_uses_are_constructed(InstId id);
   void merge_construction(BlockId from, BlockId to);
+  void find_copied_values();
   void check_locks();
   void merge_locks(BlockId to, uint32_t held);
 
@@ -115,6 +116,7 @@ class Verifier {
   bool state_changed_ = false;
 
   std::vector<Lock> locks_;
+  IdVector<InstId, uint8_t> is_copied_;
   IdVector<BlockId, uint32_t> held_at_;
 };
 

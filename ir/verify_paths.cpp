@@ -114,11 +114,24 @@ void Verifier::merge_locks(BlockId to, uint32_t held) {
   }
 }
 
+// A copy of a held object inherits its lock. Where paths meet, ART forgets such a copy only if some
+// register holds exactly the same locks, which a further lock on either of them can undo.
+void Verifier::find_copied_values() {
+  is_copied_.assign(method_.inst_limit(), 0);
+  if (!final_registers_) return;
+  for (const BlockId block : cfg_.order()) {
+    for (const InstId id : method_.insts(block)) {
+      if (method_[id].op == Op::kMove) is_copied_[origins_[method_.arg(id, 0)]] = 1;
+    }
+  }
+}
+
 // ART runs a method that breaks these rules with lock counting, so it is fragile and not invalid.
 void Verifier::check_locks() {
   if (!method_.may_have(Op::kMonitorEnter) && !method_.may_have(Op::kMonitorExit)) return;
   origins_.compute(method_, cfg_.order(),
                    final_registers_ ? Through::kCasts : Through::kMovesAndCasts);
+  find_copied_values();
   locks_.assign(1, {});
   held_at_.assign(method_.block_limit(), kUnvisited);
   held_at_[Method::kEntry] = 0;
@@ -146,6 +159,9 @@ void Verifier::check_locks() {
         continue;
       }
       if (locks_[held].depth == kMaxLockDepth) throw Fragile{"its locks nest too deeply"};
+      if (held != 0 && is_copied_[locks_[held].object] != 0) {
+        throw Fragile{"it takes a lock while it holds one whose object it copies"};
+      }
       locks_.push_back({object, held, locks_[held].depth + 1});
       held = locks_.size() - 1;
     }

@@ -168,6 +168,23 @@
   monitor-exit p0
   return-void
 .end method
+# Inlined, both locks would be on p0, and ART would lose track of its copy in p1.
+.method public static locksTwice(Ljava/lang/Object;Ljava/lang/Object;I)V  # HAS Lt/Lib;.itself
+  .locals 2
+  invoke-static {p0}, Lt/Lib;->itself(Ljava/lang/Object;)Ljava/lang/Object;
+  move-result-object v0
+  monitor-enter v0
+  if-eqz p2, :join
+  move-object p1, p0
+  :join
+  invoke-static {p0}, Lt/Lib;->itself(Ljava/lang/Object;)Ljava/lang/Object;
+  move-result-object v1
+  monitor-enter v1
+  invoke-virtual {p1}, Ljava/lang/Object;->notify()V
+  monitor-exit v1
+  monitor-exit v0
+  return-void
+.end method
 .method public static handlers(I)I  # HAS catch Ljava/lang/NullPointerException; catch all
   .locals 1
   :start
@@ -331,6 +348,10 @@
   monitor-enter p0
   monitor-exit p0
   return-void
+.end method
+.method public static itself(Ljava/lang/Object;)Ljava/lang/Object;
+  .locals 0
+  return-object p0
 .end method
 .method public static catchesUnderLock(I)V
   .locals 0
