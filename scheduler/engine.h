@@ -46,7 +46,8 @@ struct JobSpec {
   std::filesystem::path artifact;
   std::function<void(const Progress&)> on_progress;  // May be empty. Called on any thread.
   std::stop_token cancel;
-  unsigned weight = 1;  // Its share of the threads, relative to the other running jobs.
+  unsigned weight = 1;      // Its share of the threads, relative to the other running jobs.
+  std::string cache_scope;  // Jobs share cache entries only if this is the same.
   Probe probe;
 };
 
