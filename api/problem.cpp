@@ -12,7 +12,8 @@ using Pair = std::pair<ErrorKind, unsigned>;
 constexpr std::array kStatuses = {
     Pair{ErrorKind::kBadInput, 400}, Pair{ErrorKind::kNotFound, 404},
     Pair{ErrorKind::kConflict, 409}, Pair{ErrorKind::kTooLarge, 413},
-    Pair{ErrorKind::kBusy, 429},
+    Pair{ErrorKind::kBusy, 429},     Pair{ErrorKind::kUnavailable, 503},
+    Pair{ErrorKind::kDenied, 403},   Pair{ErrorKind::kDenied, 401},
 };
 
 }  // namespace

@@ -22,6 +22,9 @@ enum class ErrorKind : uint8_t {
   kCancelled,
   kInternal,
   kBusy,
+  kUnavailable,  // For now: trying again later may work.
+  kDenied,
+  kOverBudget,
 };
 
 // The message says what went wrong, where, and what to do about it.
