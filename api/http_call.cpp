@@ -5,10 +5,11 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/write.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
-#include <boost/beast/core/tcp_stream.hpp>
 #include <boost/beast/http.hpp>
 #include <limits>
 #include <sstream>
+
+#include "api/transport.h"
 
 namespace dexmill::api {
 namespace {
@@ -26,9 +27,10 @@ class Connection {
   explicit Connection(const HttpCall& call) : call_(call) {}
 
   Result<HttpReply> exchange() {
-    const std::stop_callback on_cancel(call_.cancel,
-                                       [this] { asio::post(io_, [this] { stream_.close(); }); });
+    const std::stop_callback on_cancel(
+        call_.cancel, [this] { asio::post(io_, [this] { stream_.tcp().close(); }); });
     TRY(connect());
+    if (call_.tls) TRY(shake_hands());
     const Status sent = send();
     // A server that refuses a request may hang up before all of it is sent; its reply says why.
     Result<HttpReply> reply = receive();
@@ -40,30 +42,73 @@ class Connection {
   Status checked(beast::error_code error) const {
     if (call_.cancel.stop_requested()) return Error::of(ErrorKind::kCancelled, "cancelled");
     if (!error || error == http::error::need_buffer) return {};
-    return Error::io("no answer from {}:{}: {}. Check --server, and that `dexmill serve` runs.",
+    if (error.category() == asio::error::get_ssl_category()) {
+      return Error::io("TLS with {}:{} failed: {}. If that server has no TLS, use http://.",
+                       call_.host, call_.port, error.message());
+    }
+    return Error::of(ErrorKind::kUnavailable,
+                     "no answer from {}:{}: {}. Check --server, and that `dexmill serve` runs.",
                      call_.host, call_.port, error.message());
+  }
+
+  std::string bare_host() const {
+    std::string host = call_.host;
+    std::erase_if(host, [](char c) { return c == '[' || c == ']'; });
+    return host;
   }
 
   template <class Start>
   Status step(const Start& start) {
     beast::error_code outcome;
-    stream_.expires_after(call_.patience);
-    start([&outcome](beast::error_code error, const auto&) { outcome = error; });
+    stream_.tcp().expires_after(call_.patience);
+    start([&outcome](beast::error_code error, const auto&...) { outcome = error; });
     io_.restart();
     io_.run();
     return checked(outcome);
   }
 
   Status connect() {
-    std::string host = call_.host;
-    std::erase_if(host, [](char c) { return c == '[' || c == ']'; });
     beast::error_code error;
     // The default flags ignore addresses of a family that only the loopback has.
     const auto addresses = asio::ip::tcp::resolver(io_).resolve(
-        host, std::to_string(call_.port), asio::ip::resolver_base::numeric_service, error);
+        bare_host(), std::to_string(call_.port), asio::ip::resolver_base::numeric_service, error);
     TRY(checked(error));
-    TRY(step([&](auto done) { stream_.async_connect(addresses, done); }));
-    return checked(stream_.socket().set_option(asio::ip::tcp::no_delay(true), error));
+    TRY(step([&](auto done) { stream_.tcp().async_connect(addresses, done); }));
+    return checked(stream_.tcp().socket().set_option(asio::ip::tcp::no_delay(true), error));
+  }
+
+  Status trust_certificates(asio::ssl::context& context) const try {
+    context.set_verify_mode(asio::ssl::verify_peer);
+    if (!call_.ca_file.empty()) {
+      context.load_verify_file(call_.ca_file);
+    } else {
+      context.set_default_verify_paths();
+    }
+    return {};
+  } catch (const beast::system_error&) {
+    return Error::bad_input("--ca-file {}: this is no readable PEM file of certificates.",
+                            call_.ca_file);
+  }
+
+  Status shake_hands() {
+    asio::ssl::context& context = tls_context_.emplace(asio::ssl::context::tls_client);
+    SSL_CTX_set_min_proto_version(context.native_handle(), TLS1_2_VERSION);
+    TRY(trust_certificates(context));
+    Transport::Tls& tls = stream_.start_tls(context);
+    SSL* ssl = tls.native_handle();
+    const std::string host = bare_host();
+    if (SSL_set1_host(ssl, host.c_str()) != 1) return Error::io("TLS cannot check {}", host);
+    beast::error_code not_numeric;
+    asio::ip::make_address(host, not_numeric);
+    if (not_numeric) SSL_set_tlsext_host_name(ssl, host.c_str());
+
+    Status shaken = step([&](auto done) { tls.async_handshake(Transport::Tls::client, done); });
+    const long verdict = SSL_get_verify_result(ssl);
+    if (verdict == X509_V_OK) return shaken;
+    return Error::io(
+        "the certificate of {}:{} is not trusted: {}. Check --server, or give its issuer with "
+        "--ca-file.",
+        call_.host, call_.port, X509_verify_cert_error_string(verdict));
   }
 
   Status write(Bytes bytes) {
@@ -119,10 +164,18 @@ class Connection {
 
   const HttpCall& call_;
   asio::io_context io_{1};
-  beast::tcp_stream stream_{io_};
+  std::optional<asio::ssl::context> tls_context_;
+  Transport stream_{asio::ip::tcp::socket(io_)};
 };
 
 }  // namespace
+
+std::string_view HttpReply::header(std::string_view name) const {
+  for (const auto& [other, value] : headers) {
+    if (beast::iequals(other, name)) return value;
+  }
+  return {};
+}
 
 Result<HttpReply> perform(const HttpCall& call) { return Connection(call).exchange(); }
 

@@ -25,15 +25,20 @@ struct HttpCall {
   std::function<void(double fraction)> on_progress;  // Of `body`, or of what `sink` gets.
   std::chrono::seconds patience{90};                 // For each step.
   std::stop_token cancel;
+  bool tls = false;
+  std::string ca_file;  // The certificates to trust. Empty for the system's.
 };
 
 struct HttpReply {
   unsigned status = 0;
   std::map<std::string, std::string> headers;
   std::string body;
+
+  // In any letter case, as proxies change it. Empty if it is absent.
+  std::string_view header(std::string_view name) const;
 };
 
-// Any status is a success here.
+// Any status is a success here. kUnavailable means that the server is down or out of reach.
 Result<HttpReply> perform(const HttpCall& call);
 
 }  // namespace dexmill::api

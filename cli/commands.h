@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "api/client.h"
 #include "api/job_request.h"
 #include "support/result.h"
 
@@ -21,7 +22,7 @@ Status optimize(OptimizeArguments arguments);
 struct SubmitArguments {
   api::JobRequest job;
   std::string output;
-  std::string server = "http://127.0.0.1:8080";
+  api::ServerAccess server;
   std::optional<std::string> app;  // Without it the job is in no history.
   std::optional<std::string> build;
 };
@@ -30,10 +31,26 @@ Status submit(SubmitArguments arguments);
 struct ServeArguments {
   std::string data;
   std::string listen = "127.0.0.1:8080";
+  std::string tls_certificate;  // Both or neither.
+  std::string tls_key;
+  bool plain_http = false;
   unsigned threads = 0;
   unsigned jobs = 0;  // Zero to go by the number of cores.
 };
 Status serve(const ServeArguments& arguments);
+
+struct TokenArguments {
+  std::string data;  // If this is empty, the server is asked.
+  api::ServerAccess server;
+  std::string team;
+  std::string role = "submit";
+  std::string note;
+  std::string id;
+  bool json = false;
+};
+Status create_token(const TokenArguments& arguments);
+Status list_tokens(const TokenArguments& arguments);
+Status revoke_token(const TokenArguments& arguments);
 
 struct ExplainArguments {
   api::JobRequest job;

@@ -10,6 +10,7 @@ namespace {
 
 constexpr int kExitFailed = 1;
 constexpr int kExitBadInput = 2;
+constexpr int kExitOverBudget = 3;
 constexpr int kExitInterrupted = 130;
 
 // Adds IN and every option of a job.
@@ -74,6 +75,60 @@ void add_threads(CLI::App& command, unsigned& threads) {
   add_count(command, "--threads", threads, "Threads that optimize. Default: one for each core.");
 }
 
+void add_server(CLI::App& command, api::ServerAccess& server) {
+  command.add_option("--server", server.url, "Where `dexmill serve` listens.")
+      ->type_name("URL")
+      ->envname("DEXMILL_SERVER")
+      ->capture_default_str();
+  command.add_option("--token", server.token, "Prefer the variable, which `ps` does not show.")
+      ->type_name("TOKEN")
+      ->envname("DEXMILL_TOKEN");
+  command
+      .add_option("--ca-file", server.ca_file,
+                  "The certificates to trust for https. Default: the system's.")
+      ->type_name("FILE")
+      ->envname("DEXMILL_CA_FILE");
+  command
+      .add_option("--retry-for", server.retry_seconds,
+                  "How long to keep trying while the server is down or busy.")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(0, 86400).description(""))
+      ->capture_default_str();
+}
+
+void add_json(CLI::App& command, bool& json) {
+  command.add_flag("--json", json,
+                   "Print the result as JSON, and nothing else on standard output.");
+}
+
+void add_token_commands(CLI::App& app, TokenArguments& arguments, Status& status) {
+  CLI::App* token = app.add_subcommand("token", "Make, list and revoke the tokens of teams.");
+  token->require_subcommand(1);
+  const auto add = [&](const std::string& name, const std::string& help,
+                       Status (*run)(const TokenArguments&)) {
+    CLI::App* command = token->add_subcommand(name, help);
+    command
+        ->add_option("--data", arguments.data,
+                     "The server's folder. Without it, ask --server with an admin's token.")
+        ->type_name("DIR");
+    command->add_option("--team", arguments.team, "With --data: whose tokens.")->type_name("NAME");
+    add_server(*command, arguments.server);
+    add_json(*command, arguments.json);
+    command->callback([&arguments, &status, run] { status = run(arguments); });
+    return command;
+  };
+  CLI::App* command = add("create", "Print a new token. It cannot be shown again.", create_token);
+  command->add_option("--role", arguments.role, "Each may do what those before it may.")
+      ->type_name("read|submit|admin")
+      ->capture_default_str();
+  command->add_option("--note", arguments.note, "What it is for.")->type_name("TEXT");
+  add("list", "List the tokens, without their secrets.", list_tokens);
+  add("revoke", "End a token at once.", revoke_token)
+      ->add_option("ID", arguments.id, "As listed. With --data, the token itself will do.")
+      ->type_name("")
+      ->required();
+}
+
 // Says what `command` does not know among its arguments, or nothing if it knows them all.
 std::string describe_unknown_argument(const CLI::App& command) {
   const std::vector<std::string> extras = command.remaining();
@@ -90,12 +145,16 @@ std::string describe_unknown_argument(const CLI::App& command) {
 }
 
 int refuse_usage(const CLI::App& app, const CLI::ParseError& error) {
-  const CLI::App& command = app.get_subcommands().empty() ? app : *app.get_subcommands().front();
+  const CLI::App* command = &app;
+  std::string typed = app.get_name();
+  while (!command->get_subcommands().empty()) {
+    command = command->get_subcommands().front();
+    typed += " " + command->get_name();
+  }
   // An unknown argument is the cause even where CLI11 complains of a missing one.
-  const std::string unknown = describe_unknown_argument(command);
-  fmt::print(stderr, "dexmill: {}\nSee `dexmill {}--help`.\n",
-             unknown.empty() ? error.what() : unknown,
-             &command == &app ? "" : command.get_name() + " ");
+  const std::string unknown = describe_unknown_argument(*command);
+  fmt::print(stderr, "dexmill: {}\nSee `{} --help`.\n", unknown.empty() ? error.what() : unknown,
+             typed);
   return kExitBadInput;
 }
 
@@ -105,7 +164,9 @@ int exit_status(const Status& status) {
   switch (status.error().kind) {
     case ErrorKind::kIo:
     case ErrorKind::kBusy:
+    case ErrorKind::kUnavailable:
     case ErrorKind::kInternal: return kExitFailed;
+    case ErrorKind::kOverBudget: return kExitOverBudget;
     case ErrorKind::kCancelled: return kExitInterrupted;
     default: return kExitBadInput;
   }
@@ -130,9 +191,7 @@ int run(int argc, char** argv) {
   SubmitArguments submitting;
   command = app.add_subcommand("submit", "Send an app to a server, and fetch the result.");
   add_output(*command, submitting.output);
-  command->add_option("--server", submitting.server, "Where `dexmill serve` listens.")
-      ->type_name("URL")
-      ->capture_default_str();
+  add_server(*command, submitting.server);
   CLI::Option* app_name =
       add_name(*command, "--app", submitting.app, "The app whose history gets this build.")
           ->type_name("NAME");
@@ -147,13 +206,28 @@ int run(int argc, char** argv) {
   command->add_option("--data", serving.data, "Where jobs, results, history and the cache live.")
       ->type_name("DIR")
       ->required();
-  command->add_option("--listen", serving.listen, "On the loopback. Port 0 picks a free one.")
+  command
+      ->add_option("--listen", serving.listen,
+                   "Beyond the loopback only with tokens. Port 0 picks a free one.")
       ->type_name("HOST:PORT")
       ->capture_default_str();
+  CLI::Option* certificate =
+      command->add_option("--tls-cert", serving.tls_certificate, "Serve https with this PEM chain.")
+          ->type_name("FILE");
+  certificate->needs(command->add_option("--tls-key", serving.tls_key, "The certificate's key.")
+                         ->type_name("FILE")
+                         ->needs(certificate));
+  command
+      ->add_flag("--plain-http", serving.plain_http,
+                 "Listen beyond the loopback without TLS, as a proxy in front does it.")
+      ->excludes(certificate);
   add_threads(*command, serving.threads);
   add_count(*command, "--jobs", serving.jobs,
             "Jobs that run at once. Default: half the cores, and at least 4.");
   command->callback([&] { status = serve(serving); });
+
+  TokenArguments tokens;
+  add_token_commands(app, tokens, status);
 
   ExplainArguments explaining;
   command = app.add_subcommand("explain", "Show a method before and after each pass.");

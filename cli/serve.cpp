@@ -17,14 +17,6 @@ void print_line(std::FILE* stream, const std::string& line) {
   std::fflush(stream);
 }
 
-void log_job(const storage::JobRecord& job) {
-  std::string line = fmt::format("job {} {} after {} ms", job.id, api::name_of(job.state),
-                                 job.finished_at - job.created_at);
-  if (!job.app.empty()) line += fmt::format(" app={:?} build={:?}", job.app, job.build);
-  if (!job.error.message.empty()) line += fmt::format(" error={:?}", job.error.message);
-  print_line(stderr, line);
-}
-
 // A full queue means a thousand clients that wait, and the usual soft limit is 1,024 files.
 void allow_many_connections() {
   rlimit files{};
@@ -41,13 +33,19 @@ Status serve(const ServeArguments& arguments) {
   allow_many_connections();
 
   server::ServerOptions options{.address = TRY(server::parse_listen_address(arguments.listen))};
+  if (!arguments.tls_certificate.empty()) {
+    options.tls = {arguments.tls_certificate, arguments.tls_key};
+  }
+  options.plain_http = arguments.plain_http;
+  options.log = server::Log::to_standard_error();
   options.queue.running = arguments.jobs != 0 ? arguments.jobs
                                               : std::max(options.queue.running,
                                                          std::thread::hardware_concurrency() / 2);
   const std::unique_ptr<storage::DataFolder> data = TRY(storage::DataFolder::open(arguments.data));
   if (const std::string& reason = data->cache().read_only_reason(); !reason.empty()) {
-    print_line(stderr, "dexmill: warning: " + reason);
+    options.log.write("warning", {{"message", reason}});
   }
+  const auto tokens = storage::open_file_token_store(arguments.data);
   scheduler::Engine engine(arguments.threads, &data->cache());
   const auto run_job = [&](const scheduler::JobSpec& job) {
     Result<scheduler::JobResult> result = engine.run(job);
@@ -55,7 +53,7 @@ Status serve(const ServeArguments& arguments) {
     return result;
   };
   const std::unique_ptr<server::Server> server =
-      TRY(server::Server::start(options, {data->jobs(), data->blobs(), run_job, log_job}));
+      TRY(server::Server::start(options, {data->jobs(), data->blobs(), run_job}, *tokens));
   print_line(stdout, "dexmill listening on " + server->address().url());
   server->run(interruption.token());
   return {};

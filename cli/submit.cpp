@@ -1,4 +1,6 @@
 #include "api/client.h"
+#include "api/replies.h"
+#include "api/request_json.h"
 #include "cli/commands.h"
 #include "cli/local_files.h"
 #include "cli/outputs.h"
@@ -9,6 +11,10 @@ namespace dexmill::cli {
 namespace {
 
 using storage::JobState;
+
+Result<api::JobStatus> job_of(Result<std::string> reply) {
+  return api::job_from_json(TRY(std::move(reply)));
+}
 
 Status upload(const api::Client& client, api::FileRef& file, ProgressBar& bar) {
   const MappedFile mapped = TRY(MappedFile::open(file.name).within(file.name));
@@ -25,9 +31,9 @@ Result<storage::JobRecord> await(const api::Client& client, api::JobStatus job, 
   while (!is_finished(job.record.state)) {
     const bool queued = job.record.state == JobState::kQueued;
     bar.show(queued ? "queued" : job.progress.phase, job.progress.fraction);
-    Result<api::JobStatus> next = client.wait(id, interval);
+    Result<api::JobStatus> next = job_of(client.wait(api::job_path(id), interval));
     if (!next && next.error().kind == ErrorKind::kCancelled) {
-      const Status cancelled = client.cancel(id);
+      const Status cancelled = client.cancel(api::job_path(id));
       return Error::of(
           ErrorKind::kCancelled, "interrupted; {}",
           cancelled ? fmt::format("job {} is cancelled", id) : cancelled.error().message);
@@ -61,8 +67,11 @@ Status submit(SubmitArguments arguments) {
 
   ProgressBar bar;
   TRY(arguments.job.for_each_file([&](api::FileRef& file) { return upload(client, file, bar); }));
+  std::string target = "/v1/jobs?";
+  if (arguments.app) target += "app=" + api::percent_encode(*arguments.app);
+  if (arguments.build) target += "&build=" + api::percent_encode(*arguments.build);
   api::JobStatus submitted =
-      TRY(client.submit(arguments.app.value_or(""), arguments.build.value_or(""), arguments.job));
+      TRY(job_of(client.create(target, api::request_to_json(arguments.job))));
   const storage::JobRecord job = TRY(await(client, std::move(submitted), bar));
 
   TRY(client.download(

@@ -60,10 +60,11 @@ Result<Action> get_build(const scheduler::JobService& service, const JobStore& j
 void add_history_routes(std::vector<Route>& routes, const scheduler::JobService& service,
                         const JobStore& jobs) {
   const std::vector<std::string> paging = {"limit", "cursor"};
-  routes.push_back({"GET", "/v1/apps", std::bind_front(get_apps, std::cref(jobs)), paging});
   routes.push_back(
-      {"GET", "/v1/apps/{app}/builds", std::bind_front(get_builds, std::cref(jobs)), paging});
-  routes.push_back({"GET", "/v1/apps/{app}/builds/{build}",
+      {"GET", "/v1/apps", Role::kRead, std::bind_front(get_apps, std::cref(jobs)), paging});
+  routes.push_back({"GET", "/v1/apps/{app}/builds", Role::kRead,
+                    std::bind_front(get_builds, std::cref(jobs)), paging});
+  routes.push_back({"GET", "/v1/apps/{app}/builds/{build}", Role::kRead,
                     std::bind_front(get_build, std::cref(service), std::cref(jobs)), paging});
 }
 

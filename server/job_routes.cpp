@@ -165,23 +165,28 @@ Result<Action> get_result(const JobService& service, BlobStore& blobs, const Cal
 void add_job_routes(std::vector<Route>& routes, JobService& service, BlobStore& blobs) {
   routes.push_back({.method = "POST",
                     .path = "/v1/jobs",
+                    .role = Role::kSubmit,
                     .handle = std::bind_front(post_job, std::ref(service), std::ref(blobs)),
                     .parameters = {"app", "build"},
                     .takes_other_parameters = true});
-  routes.push_back({"GET", "/v1/jobs/{id}", std::bind_front(get_job, std::ref(service)), {"wait"}});
-  routes.push_back({"DELETE", "/v1/jobs/{id}", [&](const Call& call) -> Result<Action> {
-                      const api::JobStatus job = TRY(service.cancel(call.captures[0]));
-                      return Action(json_response(api::job_to_json(job)));
-                    }});
+  routes.push_back(
+      {"GET", "/v1/jobs/{id}", Role::kRead, std::bind_front(get_job, std::ref(service)), {"wait"}});
+  routes.push_back(
+      {"DELETE", "/v1/jobs/{id}", Role::kSubmit, [&](const Call& call) -> Result<Action> {
+         const api::JobStatus job = TRY(service.cancel(call.captures[0]));
+         return Action(json_response(api::job_to_json(job)));
+       }});
   for (const api::JobResultKind& kind : api::kJobResults) {
-    routes.push_back({"GET", api::result_path("{id}", kind),
+    routes.push_back({"GET", api::result_path("{id}", kind), Role::kRead,
                       [&](const Call& call) { return get_result(service, blobs, call, kind); }});
   }
-  routes.push_back({"PUT", "/v1/blobs/{sha256}", std::bind_front(put_blob, std::ref(blobs))});
-  routes.push_back({"HEAD", "/v1/blobs/{sha256}", [&](const Call& call) -> Result<Action> {
-                      const std::string digest = TRY(storage::parse_digest(call.captures[0]));
-                      return blob_response(blobs, digest, api::kArtifact.content_type);
-                    }});
+  routes.push_back(
+      {"PUT", "/v1/blobs/{sha256}", Role::kSubmit, std::bind_front(put_blob, std::ref(blobs))});
+  routes.push_back(
+      {"HEAD", "/v1/blobs/{sha256}", Role::kSubmit, [&](const Call& call) -> Result<Action> {
+         const std::string digest = TRY(storage::parse_digest(call.captures[0]));
+         return blob_response(blobs, digest, api::kArtifact.content_type);
+       }});
 }
 
 }  // namespace dexmill::server

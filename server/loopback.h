@@ -1,5 +1,5 @@
-// The server has no authentication, so only programs on its own machine may reach it. That excludes
-// web pages, which a browser on this machine would otherwise let in.
+// A server without tokens may be reached only by programs on its own machine. That excludes web
+// pages, which a browser on this machine would otherwise let in.
 #pragma once
 
 #include <cstdint>
@@ -16,11 +16,14 @@ namespace dexmill::server {
 struct ListenAddress {
   std::string ip;  // Numeric, without brackets.
   uint16_t port = 0;
+  bool tls = false;
 
+  std::string authority() const;
   std::string url() const;
+  bool is_loopback() const;
 };
 
-// Takes HOST:PORT, where HOST is `localhost` or a loopback address.
+// Takes HOST:PORT, where HOST is `localhost` or an IP address.
 Result<ListenAddress> parse_listen_address(std::string_view text);
 
 // Checks Host, against DNS rebinding, and Origin, against requests from other sites' pages.

@@ -61,6 +61,25 @@ Error no_such_path(const std::vector<Route>& routes, std::string_view path) {
                    fmt::join(paths, ", "));
 }
 
+Result<Action> enter(const Route& route, std::vector<std::string> captures,
+                     const urls::url_view& url, const Gate& gate, Exchange& exchange) {
+  exchange.route = route.path;
+  const auto identity = TRY(gate.identify(exchange.request, route.role));
+  if (const api::Problem* refusal = std::get_if<api::Problem>(&identity)) {
+    return Action(problem_response(*refusal));
+  }
+  Call call{exchange.request, std::get<Caller>(identity), std::move(captures)};
+  exchange.team = call.caller.team;
+  exchange.token_id = call.caller.token_id;
+  if (call.caller.role < route.role) {
+    return Error::of(ErrorKind::kDenied,
+                     "{} {} needs the role {}, and this token has {}. Ask an admin for another.",
+                     route.method, route.path, name_of(route.role), name_of(call.caller.role));
+  }
+  TRY(read_query(route, url, call));
+  return route.handle(call);
+}
+
 }  // namespace
 
 std::string Call::parameter(const std::string& name) const {
@@ -68,7 +87,8 @@ std::string Call::parameter(const std::string& name) const {
   return found == parameters.end() ? "" : found->second;
 }
 
-Result<Action> dispatch(const std::vector<Route>& routes, const Request& request) {
+Result<Action> dispatch(const std::vector<Route>& routes, const Gate& gate, Exchange& exchange) {
+  const Request& request = exchange.request;
   const auto url = urls::parse_origin_form(request.target);
   if (!url) {
     return Error::bad_input(
@@ -86,9 +106,7 @@ Result<Action> dispatch(const std::vector<Route>& routes, const Request& request
     std::optional<std::vector<std::string>> captures = match(route.path, segments);
     if (!captures) continue;
     if (route.method == request.method || (route.method == "GET" && request.method == "HEAD")) {
-      Call call{request, std::move(*captures)};
-      TRY(read_query(route, *url, call));
-      return route.handle(call);
+      return enter(route, std::move(*captures), *url, gate, exchange);
     }
     allowed.push_back(route.method == "GET" ? "GET, HEAD" : route.method);
   }

@@ -1,4 +1,4 @@
-// Finds the route of a request, and takes its URL apart.
+// Finds the route of a request, checks the caller's role, and takes the URL apart.
 #pragma once
 
 #include <functional>
@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "server/access.h"
 #include "server/http.h"
 #include "support/result.h"
 
@@ -16,6 +17,7 @@ namespace dexmill::server {
 // All text is percent-decoded.
 struct Call {
   const Request& request;
+  Caller caller;  // A route shows only what is this team's. All else is "not found".
   std::vector<std::string> captures;              // What each {name} of the path matched.
   std::map<std::string, std::string> parameters;  // Those that the route declares.
   std::vector<std::pair<std::string, std::string>> other_parameters;
@@ -25,13 +27,14 @@ struct Call {
 };
 
 struct Route {
-  std::string method;  // GET serves HEAD too.
-  std::string path;    // Such as /v1/jobs/{id}.
+  std::string method;        // GET serves HEAD too.
+  std::string path;          // Such as /v1/jobs/{id}.
+  Role role = Role::kAdmin;  // The least that may call it.
   std::function<Result<Action>(const Call&)> handle;
   std::vector<std::string> parameters;
   bool takes_other_parameters = false;  // Otherwise they are refused.
 };
 
-Result<Action> dispatch(const std::vector<Route>& routes, const Request& request);
+Result<Action> dispatch(const std::vector<Route>& routes, const Gate& gate, Exchange& exchange);
 
 }  // namespace dexmill::server

@@ -7,6 +7,7 @@
 #include "server/router.h"
 #include "storage/blob_store.h"
 #include "storage/job_store.h"
+#include "storage/token_store.h"
 
 namespace dexmill::server {
 
@@ -15,5 +16,6 @@ void add_job_routes(std::vector<Route>& routes, scheduler::JobService& service,
                     storage::BlobStore& blobs);
 void add_history_routes(std::vector<Route>& routes, const scheduler::JobService& service,
                         const storage::JobStore& jobs);
+void add_token_routes(std::vector<Route>& routes, storage::TokenStore& tokens);
 
 }  // namespace dexmill::server

@@ -5,27 +5,34 @@
 namespace dexmill::server {
 
 Result<std::unique_ptr<Server>> Server::start(const ServerOptions& options,
-                                              const scheduler::JobService::Parts& parts) {
-  std::unique_ptr<Server> server(new Server);
-  server->http_ = TRY(HttpServer::listen(options.address, options.http));
+                                              scheduler::JobService::Parts parts,
+                                              storage::TokenStore& tokens) {
+  TRY(check_exposure(options.address, tokens, options.tls || options.plain_http));
+  std::unique_ptr<Server> server(new Server(options, tokens));
+  server->http_ = TRY(HttpServer::listen(options.address, options.tls, options.http));
+  parts.on_finish = std::bind_front(&Monitor::note_finished, &server->monitor_);
   server->service_ = TRY(scheduler::JobService::start(parts, options.queue));
   add_job_routes(server->routes_, *server->service_, parts.blobs);
   add_history_routes(server->routes_, *server->service_, parts.jobs);
-  server->routes_.push_back({"GET", "/healthz", [](const Call&) {
-                               return Action(json_response("{\"status\": \"ok\"}\n"));
-                             }});
+  add_token_routes(server->routes_, tokens);
+  server->add_operator_routes();
   return server;
 }
 
+void Server::add_operator_routes() {
+  const auto healthy = [](const Call&) { return Action(json_response("{\"status\": \"ok\"}\n")); };
+  routes_.push_back({"GET", "/healthz", Role::kAnyone, healthy});
+  routes_.push_back({"GET", "/metrics", Role::kRead, [this](const Call&) {
+                       return Action(Response{200,
+                                              {{"Content-Type", "text/plain; version=0.0.4"}},
+                                              monitor_.metrics({http_->connections()})});
+                     }});
+}
+
 void Server::run(const std::stop_token& stop) {
-  http_->run(
-      [this](const Request& request) -> Result<Action> {
-        if (const std::optional<api::Problem> problem = foreign_request_problem(request)) {
-          return Action(problem_response(*problem));
-        }
-        return dispatch(routes_, request);
-      },
-      stop);
+  http_->run({[this](Exchange& exchange) { return dispatch(routes_, gate_, exchange); },
+              std::bind_front(&Monitor::note_reply, &monitor_)},
+             stop);
 }
 
 }  // namespace dexmill::server

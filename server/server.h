@@ -2,12 +2,17 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <stop_token>
 #include <vector>
 
 #include "scheduler/job_service.h"
+#include "server/access.h"
 #include "server/http_server.h"
+#include "server/log.h"
+#include "server/monitor.h"
 #include "server/router.h"
+#include "storage/token_store.h"
 #include "support/result.h"
 
 namespace dexmill::server {
@@ -16,21 +21,30 @@ struct ServerOptions {
   ListenAddress address;
   scheduler::QueueLimits queue;
   HttpLimits http;
+  std::optional<TlsFiles> tls;
+  bool plain_http = false;  // A proxy in front does TLS, so no address needs it here.
+  Log log;
 };
 
 class Server {
  public:
-  // Listens, and resumes the jobs that were left unfinished.
+  // Listens, and resumes the jobs that were left unfinished. It sets `parts.on_finish`.
   static Result<std::unique_ptr<Server>> start(const ServerOptions& options,
-                                               const scheduler::JobService::Parts& parts);
+                                               scheduler::JobService::Parts parts,
+                                               storage::TokenStore& tokens);
 
   ListenAddress address() const { return http_->address(); }
+  const std::vector<Route>& routes() const { return routes_; }
   // Answers requests until `stop`.
   void run(const std::stop_token& stop);
 
  private:
-  Server() = default;
+  Server(const ServerOptions& options, const storage::TokenStore& tokens)
+      : gate_(tokens, options.address), monitor_(options.log) {}
+  void add_operator_routes();
 
+  Gate gate_;
+  Monitor monitor_;
   // The service goes first, because its threads wake the HTTP server's connections.
   std::unique_ptr<HttpServer> http_;
   std::unique_ptr<scheduler::JobService> service_;

@@ -268,8 +268,9 @@ TEST_F(Cli, SubmitGivesWhatOptimizeGivesAndTheServerStopsCleanly) {
   server.signal(SIGTERM);
   const Outcome stopped = server.wait();
   EXPECT_EQ(stopped.status, 0);
-  EXPECT_THAT(stopped.err, AllOf(HasSubstr("succeeded"), HasSubstr("build=\"1.0+2\"")));
-  expect_refusal({"submit", "in.dex", "-o", "o", "--server", endpoint.url()}, "no answer from", 1);
+  EXPECT_THAT(stopped.err, AllOf(HasSubstr("succeeded"), HasSubstr(R"("build":"1.0+2")")));
+  expect_refusal({"submit", "in.dex", "-o", "o", "--server", endpoint.url(), "--retry-for", "0"},
+                 "no answer from", 1);
 }
 
 TEST_F(Cli, SubmitUploadsWhatAConfigNamesButNothingThatTheServerHas) {
@@ -370,17 +371,6 @@ TEST_F(Cli, ServeRefusesAFolderOrAddressThatItCannotUseSafely) {
   expect_refusal(serve(), "its format is 2, and this dexmill reads up to 1");
   fs::remove(data / "dexmill-format");
   expect_refusal(serve(), "it is not dexmill's");
-}
-
-// Through the parser, so that a broken guard could not make a test listen on the network.
-TEST(ListenAddress, IsOnTheLoopbackOrRefused) {
-  EXPECT_EQ(must(server::parse_listen_address("localhost:80")).url(), "http://127.0.0.1:80");
-  EXPECT_EQ(must(server::parse_listen_address("[::1]:0")).url(), "http://[::1]:0");
-  for (const char* address : {"0.0.0.0:80", "[::]:80", ":80", "192.0.2.1:80", "host.invalid:80"}) {
-    const Result<server::ListenAddress> parsed = server::parse_listen_address(address);
-    ASSERT_FALSE(parsed.ok()) << address;
-    EXPECT_THAT(parsed.error().message, HasSubstr("listens only on this machine's loopback"));
-  }
 }
 
 }  // namespace

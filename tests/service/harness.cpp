@@ -113,7 +113,9 @@ Outcome Process::wait() {
 api::HttpReply Endpoint::call(const std::string& method, const std::string& target,
                               std::string_view body,
                               const std::map<std::string, std::string>& headers) const {
-  return must(api::perform({"127.0.0.1", port, method, target, headers, as_bytes(body)}));
+  api::HttpCall call{"127.0.0.1", port, method, target, headers, as_bytes(body)};
+  if (!token.empty()) call.headers.emplace("Authorization", "Bearer " + token);
+  return must(api::perform(call));
 }
 
 std::string Endpoint::get(const std::string& target) const {
@@ -137,12 +139,19 @@ std::string Endpoint::finished_job(const std::string& id) const {
 }
 
 TestServer::TestServer(const fs::path& data, server::ServerOptions options)
-    : data_(must(storage::DataFolder::open(data))), engine_(2, &data_->cache()) {
+    : data_(must(storage::DataFolder::open(data))),
+      tokens_(storage::open_file_token_store(data)),
+      engine_(2, &data_->cache()) {
   options.address = {"127.0.0.1", 0};
   server_ = must(server::Server::start(
-      options, {data_->jobs(), data_->blobs(), std::bind_front(&TestServer::run_job, this)}));
+      options, {data_->jobs(), data_->blobs(), std::bind_front(&TestServer::run_job, this)},
+      *tokens_));
   port = server_->address().port;
   network_ = std::jthread([this](const std::stop_token& stop) { server_->run(stop); });
+}
+
+Endpoint TestServer::make_token(const std::string& team, storage::Role role) {
+  return {port, must(tokens_->issue(team, role, "")).secret};
 }
 
 void TestServer::hold_jobs(bool held) {

@@ -64,6 +64,7 @@ class Process {
 // Calls the server at this port of 127.0.0.1.
 struct Endpoint {
   uint16_t port = 0;
+  std::string token;  // Sent with every call, unless it is empty.
 
   std::string url() const { return "http://127.0.0.1:" + std::to_string(port); }
   api::HttpReply call(const std::string& method, const std::string& target,
@@ -80,6 +81,10 @@ class TestServer : public Endpoint {
  public:
   explicit TestServer(const fs::path& data, server::ServerOptions options = {});
 
+  // From the first token on, the server answers only those who have one.
+  Endpoint make_token(const std::string& team, storage::Role role);
+  const std::vector<server::Route>& routes() const { return server_->routes(); }
+
   void hold_jobs(bool held);
   void wait_until_holding(int jobs);
 
@@ -92,6 +97,7 @@ class TestServer : public Endpoint {
   int holding_ = 0;
 
   std::unique_ptr<storage::DataFolder> data_;
+  std::unique_ptr<storage::TokenStore> tokens_;
   scheduler::Engine engine_;
   std::unique_ptr<server::Server> server_;
   std::jthread network_;
