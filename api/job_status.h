@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "storage/job_store.h"
+#include "storage/job_record.h"
 
 namespace dexmill::api {
 
@@ -24,6 +24,13 @@ inline constexpr std::array<std::string_view, 5> kJobStateNames = {"queued", "ru
 
 constexpr std::string_view name_of(storage::JobState state) {
   return kJobStateNames.at(static_cast<size_t>(state));
+}
+
+// In Priority's order.
+inline constexpr std::array<std::string_view, 2> kPriorityNames = {"interactive", "batch"};
+
+constexpr std::string_view name_of(storage::Priority priority) {
+  return kPriorityNames.at(static_cast<size_t>(priority));
 }
 
 // One of the files that a job leaves.

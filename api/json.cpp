@@ -5,6 +5,8 @@
 #include <boost/json/serialize.hpp>
 #include <boost/locale/encoding_utf.hpp>
 
+#include "support/suggest.h"
+
 namespace dexmill::api {
 namespace {
 
@@ -62,6 +64,22 @@ Result<json::value> parse_json(std::string_view text) {
                             std::ranges::count(text.substr(0, read), '\n') + 1, error.message());
   }
   return parser.release();
+}
+
+Result<const json::object*> object_of(const json::value& value) {
+  if (value.is_object()) return &value.get_object();
+  return Error::bad_input("expected an object, not {:.100}", json::serialize(value));
+}
+
+Result<const json::object*> object_with(const json::value& value,
+                                        const std::vector<std::string>& keys) {
+  const json::object* object = TRY(object_of(value));
+  for (const json::key_value_pair& member : *object) {
+    const std::string_view key = member.key();
+    if (std::ranges::find(keys, key) != keys.end()) continue;
+    return Error::bad_input("unknown key \"{}\".{}", key, did_you_mean(key, keys));
+  }
+  return object;
 }
 
 std::string without_invalid_utf8(std::string_view text) {

@@ -1,14 +1,13 @@
 // The JSON that the server replies with, and what a client reads of it.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "api/job_status.h"
 #include "api/problem.h"
-#include "storage/job_store.h"
+#include "storage/history_store.h"
+#include "storage/page.h"
 #include "support/result.h"
 
 namespace dexmill::api {
@@ -18,19 +17,14 @@ std::string problem_to_json(const Problem& problem);
 Problem problem_from_json(unsigned status, std::string_view text);
 
 std::string job_to_json(const JobStatus& job);
-// Fills in the id, state, progress, error and digests.
+std::string job_to_json_line(const JobStatus& job);  // With no line break, for an event.
+// Fills in the id, names, labels, state, progress, error, digests and metrics.
 Result<JobStatus> job_from_json(std::string_view text);
+std::string jobs_to_json(const storage::Page<JobStatus>& jobs);
 
-struct BuildStatus {
-  std::string app;
-  storage::BuildRecord record;
-  storage::JobRecord latest_job;
-  std::optional<storage::JobRecord> latest_success;
-};
-
-std::string apps_to_json(const storage::Page<storage::AppRecord>& apps);
-std::string builds_to_json(const storage::Page<BuildStatus>& builds);
-std::string build_to_json(const BuildStatus& build, const storage::Page<JobStatus>& jobs);
+std::string apps_to_json(const storage::Page<storage::App>& apps);
+std::string builds_to_json(const storage::Page<storage::Build>& builds);
+std::string build_to_json(const storage::Build& build, const storage::Page<JobStatus>& jobs);
 
 std::string blob_to_json(const std::string& digest, uint64_t bytes);
 

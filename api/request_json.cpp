@@ -1,31 +1,23 @@
 #include "api/request_json.h"
 
-#include <algorithm>
 #include <boost/json/serialize.hpp>
 #include <boost/json/value_from.hpp>
 
 #include "api/json.h"
 #include "storage/digest.h"
-#include "support/suggest.h"
 
 namespace dexmill::api {
 namespace {
 
-Result<const json::object*> object_of(const json::value& value) {
-  if (value.is_object()) return &value.get_object();
-  return Error::bad_input("expected an object, not {:.100}", json::serialize(value));
-}
-
-Result<const json::object*> object_with(const json::value& value,
-                                        const std::vector<std::string>& keys) {
-  const json::object* object = TRY(object_of(value));
-  for (const json::key_value_pair& member : *object) {
+// The first key is required.
+Result<const json::object*> request_part(const json::value& value,
+                                         const std::vector<std::string>& keys) {
+  for (const json::key_value_pair& member : *TRY(object_of(value))) {
     const std::string_view key = member.key();
-    if (std::ranges::find(keys, key) != keys.end()) continue;
-    return Error::bad_input(
-        "unknown key \"{}\".{}", key,
-        find_job_option(key) ? " It belongs under \"options\"." : did_you_mean(key, keys));
+    if (!find_job_option(key)) continue;
+    return Error::bad_input("unknown key \"{}\". It belongs under \"options\".", key);
   }
+  const json::object* object = TRY(object_with(value, keys));
   if (!object->contains(keys.front())) return Error::bad_input("\"{}\" is missing", keys.front());
   return object;
 }
@@ -42,7 +34,7 @@ Result<FileRef> file_of(const json::value& value, std::string_view role) {
     std::string name = fmt::format("{} {:.12}", role, digest);
     return FileRef{std::move(name), std::move(digest)};
   }
-  const json::object* object = TRY(object_with(value, {"sha256", "name"}));
+  const json::object* object = TRY(request_part(value, {"sha256", "name"}));
   FileRef file = TRY(file_of(json::value(TRY(text_of(object->at("sha256")))), role));
   if (const json::value* name = object->if_contains("name")) file.name = TRY(text_of(*name));
   return file;
@@ -91,7 +83,7 @@ std::string request_to_json(const JobRequest& request) {
 
 Status add_from_json(JobRequest& request, std::string_view text) {
   const json::value document = TRY(parse_json(text));
-  const json::object* top = TRY(object_with(document, {"input", "options", "config_files"}));
+  const json::object* top = TRY(request_part(document, {"input", "options", "config_files"}));
   request.input = TRY(file_of(top->at("input"), "input").within("input"));
   if (const json::value* options = top->if_contains("options")) TRY(add_options(request, *options));
   if (const json::value* files = top->if_contains("config_files")) {

@@ -1,6 +1,7 @@
 // The subcommands. main.cpp parses their arguments and turns an error into an exit status.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -35,9 +36,33 @@ struct ServeArguments {
   std::string tls_key;
   bool plain_http = false;
   unsigned threads = 0;
-  unsigned jobs = 0;  // Zero to go by the number of cores.
+  unsigned jobs = 0;    // Zero to go by the number of cores.
+  uint64_t memory = 0;  // Zero to go by the machine.
+  unsigned drain_seconds = 25;
+  bool share_cache = false;
+  std::optional<std::string> nightly;
+  // Those that are absent keep the server's defaults.
+  std::optional<unsigned> queue;
+  std::optional<unsigned> team_queue;
+  std::optional<unsigned> team_jobs_per_hour;
+  std::optional<unsigned> job_timeout_seconds;
+  std::optional<unsigned> package_days;
+  std::optional<uint64_t> package_bytes;
+  std::optional<unsigned> history_days;
 };
 Status serve(const ServeArguments& arguments);
+
+// What a server starts to run one job in a process of its own.
+inline constexpr const char* kIsolatedJobCommand = "isolated-job";
+Status run_isolated_job(unsigned threads);
+
+struct BackupArguments {
+  std::string data;
+  std::string backup;
+  bool without_packages = false;
+};
+Status backup(const BackupArguments& arguments);
+Status restore(const BackupArguments& arguments);
 
 struct TokenArguments {
   std::string data;  // If this is empty, the server is asked.

@@ -129,6 +129,59 @@ void add_token_commands(CLI::App& app, TokenArguments& arguments, Status& status
       ->required();
 }
 
+void add_server_limits(CLI::App& command, ServeArguments& arguments) {
+  const auto add_size = [&](const std::string& flag, auto& bytes, const std::string& help) {
+    command.add_option(flag, bytes, help)
+        ->type_name("SIZE")
+        ->transform(CLI::AsSizeValue(false).description(""));
+  };
+  const auto add_limit = [&](const std::string& flag, const std::string& unit,
+                             std::optional<unsigned>& limit, const std::string& help) {
+    command.add_option(flag, limit, help)
+        ->type_name(unit)
+        ->check(CLI::Range(1, 1'000'000).description(""));
+  };
+  add_count(command, "--jobs", arguments.jobs,
+            "Jobs that run at once in each lane. Default: half the cores, and at least 4.");
+  add_size("--memory", arguments.memory,
+           "For the whole server, as 8G. Default: three quarters of the machine's.");
+  add_limit("--queue", "N", arguments.queue, "Jobs of each priority that may wait. Default: 1000.");
+  add_limit("--team-queue", "N", arguments.team_queue, "The same for one team. Default: no limit.");
+  add_limit("--team-jobs-per-hour", "N", arguments.team_jobs_per_hour,
+            "Each team's quota. Default: no limit.");
+  add_limit("--job-timeout", "SECONDS", arguments.job_timeout_seconds,
+            "How long a job may run. Default: 3600.");
+  command.add_flag("--share-cache", arguments.share_cache, "Let teams reuse each other's work.");
+  add_name(command, "--nightly", arguments.nightly,
+           "Run every app's latest input each day at this time in UTC.")
+      ->type_name("HH:MM");
+  add_limit("--package-days", "N", arguments.package_days,
+            "Keep inputs and artifacts this long after their last use. Default: 30.");
+  add_size("--package-space", arguments.package_bytes, "And at most this much. Default: 50G.");
+  add_limit("--history-days", "N", arguments.history_days,
+            "Remove older jobs with their history and mappings. Default: never.");
+  command
+      .add_option("--drain", arguments.drain_seconds, "How long running jobs get after SIGTERM.")
+      ->type_name("SECONDS")
+      ->capture_default_str();
+}
+
+void add_backup_commands(CLI::App& app, BackupArguments& arguments, Status& status) {
+  CLI::App* command = app.add_subcommand("backup", "Copy a server's data, also while it runs.");
+  command->add_option("--data", arguments.data, "The server's folder.")
+      ->type_name("DIR")
+      ->required();
+  command->add_option("BACKUP", arguments.backup, "A new folder.")->type_name("")->required();
+  command->add_flag("--without-packages", arguments.without_packages,
+                    "Leave out inputs and artifacts, but not history or mappings.");
+  command->callback([&] { status = backup(arguments); });
+
+  command = app.add_subcommand("restore", "Check a backup, and make a server's data from it.");
+  command->add_option("BACKUP", arguments.backup, "What `backup` made.")->type_name("")->required();
+  command->add_option("--data", arguments.data, "A new folder.")->type_name("DIR")->required();
+  command->callback([&] { status = restore(arguments); });
+}
+
 // Says what `command` does not know among its arguments, or nothing if it knows them all.
 std::string describe_unknown_argument(const CLI::App& command) {
   const std::vector<std::string> extras = command.remaining();
@@ -222,9 +275,15 @@ int run(int argc, char** argv) {
                  "Listen beyond the loopback without TLS, as a proxy in front does it.")
       ->excludes(certificate);
   add_threads(*command, serving.threads);
-  add_count(*command, "--jobs", serving.jobs,
-            "Jobs that run at once. Default: half the cores, and at least 4.");
+  add_server_limits(*command, serving);
   command->callback([&] { status = serve(serving); });
+
+  command = app.add_subcommand(kIsolatedJobCommand)->group("");  // Not in the help.
+  command->add_option("--threads", serving.threads);
+  command->callback([&] { status = run_isolated_job(serving.threads); });
+
+  BackupArguments backups;
+  add_backup_commands(app, backups, status);
 
   TokenArguments tokens;
   add_token_commands(app, tokens, status);

@@ -6,16 +6,23 @@ namespace dexmill::server {
 
 Result<std::unique_ptr<Server>> Server::start(const ServerOptions& options,
                                               scheduler::JobService::Parts parts,
+                                              const storage::HistoryStore& history,
                                               storage::TokenStore& tokens) {
   TRY(check_exposure(options.address, tokens, options.tls || options.plain_http));
   std::unique_ptr<Server> server(new Server(options, tokens));
   server->http_ = TRY(HttpServer::listen(options.address, options.tls, options.http));
   parts.on_finish = std::bind_front(&Monitor::note_finished, &server->monitor_);
+  parts.on_warning = [log = options.log](const std::string& text) {
+    log.write("warning", {{"message", text}});
+  };
   server->service_ = TRY(scheduler::JobService::start(parts, options.queue));
-  add_job_routes(server->routes_, *server->service_, parts.blobs);
-  add_history_routes(server->routes_, *server->service_, parts.jobs);
+  add_job_routes(server->routes_, *server->service_, parts.jobs, parts.blobs);
+  add_batch_routes(server->routes_, *server->service_, parts.jobs);
+  add_blob_routes(server->routes_, parts.blobs);
+  add_history_routes(server->routes_, *server->service_, history);
   add_token_routes(server->routes_, tokens);
   server->add_operator_routes();
+  server->housekeeper_ = start_housekeeper(options.chores, *server->service_, parts, options.log);
   return server;
 }
 

@@ -8,10 +8,12 @@
 
 #include "scheduler/job_service.h"
 #include "server/access.h"
+#include "server/housekeeper.h"
 #include "server/http_server.h"
 #include "server/log.h"
 #include "server/monitor.h"
 #include "server/router.h"
+#include "storage/history_store.h"
 #include "storage/token_store.h"
 #include "support/result.h"
 
@@ -20,6 +22,7 @@ namespace dexmill::server {
 struct ServerOptions {
   ListenAddress address;
   scheduler::QueueLimits queue;
+  Chores chores;
   HttpLimits http;
   std::optional<TlsFiles> tls;
   bool plain_http = false;  // A proxy in front does TLS, so no address needs it here.
@@ -28,13 +31,15 @@ struct ServerOptions {
 
 class Server {
  public:
-  // Listens, and resumes the jobs that were left unfinished. It sets `parts.on_finish`.
+  // Listens, and resumes the jobs that were left unfinished. It sets the hooks in `parts`.
   static Result<std::unique_ptr<Server>> start(const ServerOptions& options,
                                                scheduler::JobService::Parts parts,
+                                               const storage::HistoryStore& history,
                                                storage::TokenStore& tokens);
 
   ListenAddress address() const { return http_->address(); }
   const std::vector<Route>& routes() const { return routes_; }
+  scheduler::JobService& service() { return *service_; }
   // Answers requests until `stop`.
   void run(const std::stop_token& stop);
 
@@ -49,6 +54,7 @@ class Server {
   std::unique_ptr<HttpServer> http_;
   std::unique_ptr<scheduler::JobService> service_;
   std::vector<Route> routes_;
+  std::jthread housekeeper_;
 };
 
 }  // namespace dexmill::server

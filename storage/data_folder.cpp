@@ -11,13 +11,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kFormatFile = "dexmill-format";
-constexpr const char* kJobs = "jobs";
-constexpr const char* kBlobs = "blobs";
-constexpr const char* kCache = "cache";
+constexpr const char* kFormatFile = DataFolder::kFormatFile;
 
 Status write_format(const fs::path& folder) {
-  for (const char* own : {kJobs, kBlobs, kCache}) {
+  for (const char* own : {DataFolder::kJobs, DataFolder::kBlobs, DataFolder::kCache}) {
     if (fs::exists(folder / own)) {
       return Error::bad_input(
           "it has {}/ but no {} file, so it is not dexmill's. Give --data a new folder.", own,
@@ -31,23 +28,26 @@ Status write_format(const fs::path& folder) {
   return sync_to_disk(folder);
 }
 
-Status check_format(const fs::path& folder) {
-  if (!fs::exists(folder / kFormatFile)) return write_format(folder);
+}  // namespace
+
+Status DataFolder::check_format(const fs::path& folder) {
+  if (!fs::exists(folder / kFormatFile)) {
+    return Error::bad_input("it has no {} file, so it is not dexmill's, or is unfinished.",
+                            kFormatFile);
+  }
   uint32_t format = 0;
   if (!(std::ifstream(folder / kFormatFile) >> format) || format == 0) {
     return Error::bad_input("its {} file holds no version. Restore the folder from a backup.",
                             kFormatFile);
   }
-  if (format > DataFolder::kFormat) {
+  if (format > kFormat) {
     return Error::bad_input(
         "its format is {}, and this dexmill reads up to {}. Upgrade dexmill, or give --data "
         "another folder.",
-        format, DataFolder::kFormat);
+        format, kFormat);
   }
   return {};
 }
-
-}  // namespace
 
 Status DataFolder::lock(const fs::path& folder) {
   std::error_code error;
@@ -63,9 +63,13 @@ Status DataFolder::lock(const fs::path& folder) {
 Result<std::unique_ptr<DataFolder>> DataFolder::open(const fs::path& folder) {
   std::unique_ptr<DataFolder> data(new DataFolder);
   TRY(data->lock(folder).within(folder.string()));
+  if (!fs::exists(folder / kFormatFile)) TRY(write_format(folder).within(folder.string()));
   TRY(check_format(folder).within(folder.string()));
-  data->jobs_ = TRY(open_rocksdb_job_store(folder / kJobs));
+  // Blobs first, since that frees the room of what a crash left half written.
   data->blobs_ = TRY(open_file_blob_store(folder / kBlobs));
+  data->database_ = TRY(Database::open(folder / kJobs));
+  data->history_ = std::make_unique<HistoryStore>(*data->database_);
+  data->jobs_ = make_job_store(*data->database_, *data->history_);
   data->cache_ = TRY(Cache::open(folder / kCache));
   TRY(sync_to_disk(folder));
   return data;
@@ -74,7 +78,7 @@ Result<std::unique_ptr<DataFolder>> DataFolder::open(const fs::path& folder) {
 DataFolder::~DataFolder() {
   // The lock goes last, or the next server could find the databases still open.
   cache_.reset();
-  jobs_.reset();
+  database_.reset();
   if (locked_folder_ >= 0) close(locked_folder_);
 }
 

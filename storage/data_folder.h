@@ -2,6 +2,7 @@
 //   dexmill-format  the version of this layout
 //   jobs/           jobs and history
 //   blobs/          inputs and results
+//   tokens/         opened apart, by token_store.h
 //   cache/          may be deleted while no server runs
 #pragma once
 
@@ -10,6 +11,8 @@
 
 #include "storage/blob_store.h"
 #include "storage/cache.h"
+#include "storage/database.h"
+#include "storage/history_store.h"
 #include "storage/job_store.h"
 #include "support/result.h"
 
@@ -18,6 +21,14 @@ namespace dexmill::storage {
 class DataFolder {
  public:
   static constexpr uint32_t kFormat = 1;
+  static constexpr const char* kFormatFile = "dexmill-format";
+  static constexpr const char* kJobs = "jobs";
+  static constexpr const char* kBlobs = "blobs";
+  static constexpr const char* kTokens = "tokens";
+  static constexpr const char* kCache = "cache";
+
+  // Refuses a folder that is not a server's, or has another format.
+  static Status check_format(const std::filesystem::path& folder);
 
   // Makes the folder if need be. Refuses one that is in use, or that a newer dexmill wrote.
   static Result<std::unique_ptr<DataFolder>> open(const std::filesystem::path& folder);
@@ -25,6 +36,7 @@ class DataFolder {
   ~DataFolder();
 
   JobStore& jobs() { return *jobs_; }
+  const HistoryStore& history() const { return *history_; }
   BlobStore& blobs() { return *blobs_; }
   Cache& cache() { return *cache_; }
 
@@ -33,6 +45,8 @@ class DataFolder {
   Status lock(const std::filesystem::path& folder);
 
   int locked_folder_ = -1;
+  std::unique_ptr<Database> database_;
+  std::unique_ptr<HistoryStore> history_;
   std::unique_ptr<JobStore> jobs_;
   std::unique_ptr<BlobStore> blobs_;
   std::unique_ptr<Cache> cache_;

@@ -1,13 +1,12 @@
-// Column `jobs`:                       Column `history`:
-//   j ID        -> JobRecord             a APP                    -> AppRecord
-//   k KEY       -> ID                    b APP \0 BUILD           -> BuildRecord
-//   u SEQUENCE  -> ID, while unfinished  o APP \0 ~SEQUENCE       -> BUILD
-//   s           -> the last SEQUENCE     j APP \0 BUILD \0 ~SEQUENCE -> ID
-// Sequences are 16 hexadecimal digits; their complements sort newest first.
+// Column::kJobs, where KIND is `j` for a job and `b` for a batch:
+//   KIND r ID                 -> its record
+//   KIND k TEAM \0 KEY        -> ID, by idempotency key
+//   KIND t TEAM \0 ~SEQUENCE  -> ID
+//   KIND f TIME ID            -> ID, by when a job finished or a batch was made
+//   u SEQUENCE                -> ID of an unfinished job
+//   l TEAM \0 APP             -> ID of the job with the app's latest input
+//   s                         -> the last SEQUENCE
 #include "storage/job_store.h"
-
-#include <rocksdb/db.h>
-#include <rocksdb/write_batch.h>
 
 #include <limits>
 
@@ -16,184 +15,220 @@
 namespace dexmill::storage {
 namespace {
 
-using Column = rocksdb::ColumnFamilyHandle*;
+constexpr Column kJobs = Column::kJobs;
+constexpr size_t kAll = std::numeric_limits<size_t>::max();
 
-Status checked(const rocksdb::Status& status) {
-  if (status.ok()) return {};
-  return Error::io("the job database failed: {}", status.ToString());
-}
+template <class Record>
+struct Keys {
+  static constexpr bool kIsJob = std::is_same_v<Record, JobRecord>;
+  static constexpr std::string_view kNoun = kIsJob ? "job" : "batch";
+  static constexpr std::string_view kPlural = kIsJob ? "jobs" : "batches";
 
-std::string sortable(uint64_t number) { return fmt::format("{:016x}", number); }
-std::string build_key(const std::string& app, const std::string& build) {
-  return 'b' + app + '\0' + build;
-}
-std::string builds_prefix(const std::string& app) { return 'o' + app + '\0'; }
-std::string jobs_prefix(const std::string& app, const std::string& build) {
-  return 'j' + app + '\0' + build + '\0';
-}
-
-class RocksJobStore final : public JobStore {
- public:
-  RocksJobStore(rocksdb::DB* db, const std::vector<Column>& columns)
-      : db_(db), columns_(columns), jobs_(columns[1]), history_(columns[2]) {}
-  ~RocksJobStore() override {
-    for (Column column : columns_) db_->DestroyColumnFamilyHandle(column);
+  static std::string start(char index) { return {kNoun.front(), index}; }
+  static std::string record(std::string_view id) { return start('r').append(id); }
+  static std::string by_key(const std::string& team, const std::string& key) {
+    return start('k') + team + '\0' + key;
   }
+  static std::string of_team(const std::string& team) { return start('t') + team + '\0'; }
+  static std::string in_team(const Record& r) { return of_team(r.team) + sortable(~r.sequence); }
+  static std::string by_age(const Record& r) {
+    if constexpr (kIsJob) {
+      return start('f') + sortable(r.finished_at) + r.id;
+    } else {
+      return start('f') + sortable(r.created_at) + r.id;
+    }
+  }
+};
+
+std::string unfinished_key(const JobRecord& job) { return 'u' + sortable(job.sequence); }
+std::string inputs_prefix(const std::string& team) { return 'l' + team + '\0'; }
+std::string input_key(const JobRecord& job) { return inputs_prefix(job.team) + job.app; }
+
+template <class Record>
+void put_new(const Record& record, Writes& writes) {
+  writes.put(kJobs, "s", sortable(record.sequence));
+  writes.put(kJobs, Keys<Record>::record(record.id), encode(record));
+  writes.put(kJobs, Keys<Record>::in_team(record), record.id);
+  if (!record.idempotency_key.empty()) {
+    writes.put(kJobs, Keys<Record>::by_key(record.team, record.idempotency_key), record.id);
+  }
+}
+
+template <class Record>
+void remove(const Record& record, Writes& writes) {
+  writes.remove(kJobs, Keys<Record>::record(record.id));
+  writes.remove(kJobs, Keys<Record>::in_team(record));
+  writes.remove(kJobs, Keys<Record>::by_key(record.team, record.idempotency_key));
+  writes.remove(kJobs, Keys<Record>::by_age(record));
+}
+
+template <class Record>
+Error absent(std::string_view id) {
+  return Error::of(ErrorKind::kNotFound,
+                   "there is no {} \"{}\". Use the id that POST /v1/{} returned.",
+                   Keys<Record>::kNoun, id, Keys<Record>::kPlural);
+}
+
+class DatabaseJobStore final : public JobStore {
+ public:
+  DatabaseJobStore(Database& database, JobFollower& follower)
+      : database_(database), follower_(follower) {}
 
   Status add(JobRecord& job) override {
-    job.sequence = std::stoull(TRY(read(jobs_, "s")).value_or("0"), nullptr, 16) + 1;
-    rocksdb::WriteBatch batch;
-    batch.Put(jobs_, "s", sortable(job.sequence));
-    batch.Put(jobs_, 'j' + job.id, encode(job));
-    batch.Put(jobs_, 'u' + sortable(job.sequence), job.id);
-    if (!job.idempotency_key.empty()) batch.Put(jobs_, 'k' + job.idempotency_key, job.id);
-    if (!job.app.empty()) TRY(add_to_history(job, batch));
-    return commit(batch);
+    Writes writes;
+    job.sequence = TRY(last_sequence()) + 1;
+    TRY(add_job(job, writes));
+    return database_.commit(writes);
+  }
+
+  Status add(BatchRecord& batch, std::span<JobRecord> jobs) override {
+    Writes writes;
+    uint64_t sequence = batch.sequence = TRY(last_sequence()) + 1;
+    put_new(batch, writes);
+    writes.put(kJobs, Keys<BatchRecord>::by_age(batch), batch.id);
+    for (JobRecord& job : jobs) {
+      job.sequence = ++sequence;
+      TRY(add_job(job, writes));
+    }
+    return database_.commit(writes);
   }
 
   Status update(const JobRecord& job) override {
-    rocksdb::WriteBatch batch;
-    batch.Put(jobs_, 'j' + job.id, encode(job));
-    if (is_finished(job.state)) batch.Delete(jobs_, 'u' + sortable(job.sequence));
-    if (job.state == JobState::kSucceeded && !job.app.empty()) TRY(note_success(job, batch));
-    return commit(batch);
+    Writes writes;
+    writes.put(kJobs, Keys<JobRecord>::record(job.id), encode(job));
+    if (is_finished(job.state)) {
+      writes.remove(kJobs, unfinished_key(job));
+      writes.put(kJobs, Keys<JobRecord>::by_age(job), job.id);
+      if (!job.app.empty()) {
+        TRY(note_input(job, writes));
+        TRY(follower_.finished(job, writes));
+      }
+    }
+    return database_.commit(writes);
   }
 
-  Result<JobRecord> job(const std::string& id) const override {
-    const std::optional<std::string> bytes = TRY(read(jobs_, 'j' + id));
-    if (bytes) return decode<JobRecord>(*bytes);
-    return Error::of(ErrorKind::kNotFound,
-                     "there is no job \"{}\". Use the id that POST /v1/jobs returned.", id);
+  Result<size_t> forget_finished_before(uint64_t time, size_t limit) override {
+    // Batches first, so that none is left with a job missing.
+    for (const BatchRecord& batch : TRY(older_than<BatchRecord>(time, kAll))) {
+      Writes writes;
+      remove(batch, writes);
+      TRY(database_.commit(writes));
+    }
+    const std::vector<JobRecord> jobs = TRY(older_than<JobRecord>(time, limit));
+    for (const JobRecord& job : jobs) {
+      Writes writes;
+      remove(job, writes);
+      if (TRY(database_.get(kJobs, input_key(job))) == job.id) writes.remove(kJobs, input_key(job));
+      if (!job.app.empty()) TRY(follower_.forgotten(job, writes));
+      TRY(database_.commit(writes));
+    }
+    return jobs.size();
   }
 
-  Result<std::optional<JobRecord>> job_with_key(const std::string& key) const override {
-    const std::optional<std::string> id = TRY(read(jobs_, 'k' + key));
-    if (!id) return std::optional<JobRecord>();
-    return std::optional(TRY(job(*id)));
+  Result<JobRecord> job(const std::string& team, const std::string& id) const override {
+    return load_own<JobRecord>(team, id);
   }
-
+  Result<BatchRecord> batch(const std::string& team, const std::string& id) const override {
+    return load_own<BatchRecord>(team, id);
+  }
+  Result<std::optional<JobRecord>> job_with_key(const std::string& team,
+                                                const std::string& key) const override {
+    return follow<JobRecord>(Keys<JobRecord>::by_key(team, key));
+  }
+  Result<std::optional<BatchRecord>> batch_with_key(const std::string& team,
+                                                    const std::string& key) const override {
+    return follow<BatchRecord>(Keys<BatchRecord>::by_key(team, key));
+  }
+  Result<Page<JobRecord>> jobs(const std::string& team, const PageRequest& page) const override {
+    return follow_all<JobRecord>(Keys<JobRecord>::of_team(team), page);
+  }
+  Result<Page<BatchRecord>> batches(const std::string& team,
+                                    const PageRequest& page) const override {
+    return follow_all<BatchRecord>(Keys<BatchRecord>::of_team(team), page);
+  }
   Result<std::vector<JobRecord>> unfinished_jobs() const override {
-    const PageRequest all{.limit = std::numeric_limits<size_t>::max()};
-    return TRY(scan<JobRecord>(jobs_, "u", all, [&](const std::string& id) { return job(id); }))
-        .items;
+    return TRY(follow_all<JobRecord>("u", {.limit = kAll})).items;
+  }
+  Result<std::vector<JobRecord>> latest_inputs(const std::string& team) const override {
+    return TRY(follow_all<JobRecord>(inputs_prefix(team), {.limit = kAll})).items;
   }
 
-  Result<Page<AppRecord>> apps(const PageRequest& page) const override {
-    return scan<AppRecord>(history_, "a", page, decode<AppRecord>);
-  }
-
-  Result<BuildRecord> build(const std::string& app, const std::string& build) const override {
-    const std::optional<std::string> bytes = TRY(read(history_, build_key(app, build)));
-    if (bytes) return decode<BuildRecord>(*bytes);
-    TRY(require_app(app));
-    return Error::of(ErrorKind::kNotFound, "app \"{}\" has no build \"{}\". List its builds.", app,
-                     build);
-  }
-
-  Result<Page<BuildRecord>> builds(const std::string& app, const PageRequest& page) const override {
-    TRY(require_app(app));
-    return scan<BuildRecord>(history_, builds_prefix(app), page,
-                             [&](const std::string& name) { return build(app, name); });
-  }
-
-  Result<Page<JobRecord>> jobs_of(const std::string& app, const std::string& build,
-                                  const PageRequest& page) const override {
-    return scan<JobRecord>(history_, jobs_prefix(app, build), page,
-                           [&](const std::string& id) { return job(id); });
+  Result<std::vector<std::string>> teams() const override {
+    std::vector<std::string> teams;
+    TRY(database_.scan(kJobs, "l", "", [&](std::string_view key, std::string_view) {
+      const std::string_view team = key.substr(0, key.find('\0'));
+      if (teams.empty() || teams.back() != team) teams.emplace_back(team);
+      return true;
+    }));
+    return teams;
   }
 
  private:
-  Result<std::optional<std::string>> read(Column column, const std::string& key) const {
-    std::string value;
-    const rocksdb::Status status = db_->Get({}, column, key, &value);
-    if (status.IsNotFound()) return std::optional<std::string>();
-    TRY(checked(status));
-    return std::optional(std::move(value));
+  Result<uint64_t> last_sequence() const {
+    return std::stoull(TRY(database_.get(kJobs, "s")).value_or("0"), nullptr, 16);
   }
 
-  // A cursor is what follows `prefix` in the first key of a page.
-  template <class Item, class Load>
-  Result<Page<Item>> scan(Column column, const std::string& prefix, const PageRequest& request,
-                          const Load& load) const {
-    Page<Item> page;
-    const std::unique_ptr<rocksdb::Iterator> entry(db_->NewIterator({}, column));
-    for (entry->Seek(prefix + request.cursor); entry->Valid() && entry->key().starts_with(prefix);
-         entry->Next()) {
-      if (page.items.size() == request.limit) {
-        page.next_cursor = entry->key().ToString().substr(prefix.size());
-        break;
-      }
-      page.items.push_back(TRY(load(entry->value().ToString())));
-    }
-    TRY(checked(entry->status()));
-    return page;
+  Status add_job(const JobRecord& job, Writes& writes) {
+    put_new(job, writes);
+    writes.put(kJobs, unfinished_key(job), job.id);
+    return job.app.empty() ? Status() : follower_.added(job, writes);
   }
 
-  Status commit(rocksdb::WriteBatch& batch) {
-    rocksdb::WriteOptions options;
-    options.sync = true;
-    return checked(db_->Write(options, &batch));
+  Status note_input(const JobRecord& job, Writes& writes) const {
+    if (job.state != JobState::kSucceeded || job.repeats_input) return {};
+    const std::optional<JobRecord> latest = TRY(follow<JobRecord>(input_key(job)));
+    if (!latest || latest->sequence < job.sequence) writes.put(kJobs, input_key(job), job.id);
+    return {};
   }
 
-  Status require_app(const std::string& app) const {
-    if (TRY(read(history_, 'a' + app))) return {};
-    return Error::of(ErrorKind::kNotFound, "there is no app \"{}\". GET /v1/apps lists them.", app);
-  }
-
-  // A record that is absent reads as an empty one.
   template <class Record>
-  Result<Record> history_record(const std::string& key) const {
-    return decode<Record>(TRY(read(history_, key)).value_or(""));
+  Result<Record> load(std::string_view id) const {
+    const std::optional<std::string> bytes = TRY(database_.get(kJobs, Keys<Record>::record(id)));
+    return bytes ? decode<Record>(*bytes) : absent<Record>(id);
   }
 
-  Status add_to_history(const JobRecord& job, rocksdb::WriteBatch& batch) const {
-    BuildRecord build = TRY(history_record<BuildRecord>(build_key(job.app, job.build)));
-    if (build.jobs == 0) {
-      build = {.name = job.build, .created_at = job.created_at};
-      const uint64_t earlier = TRY(history_record<AppRecord>('a' + job.app)).builds;
-      batch.Put(history_, 'a' + job.app, encode(AppRecord{job.app, earlier + 1, job.build}));
-      batch.Put(history_, builds_prefix(job.app) + sortable(~job.sequence), job.build);
-    }
-    ++build.jobs;
-    build.latest_job = job.id;
-    batch.Put(history_, build_key(job.app, job.build), encode(build));
-    batch.Put(history_, jobs_prefix(job.app, job.build) + sortable(~job.sequence), job.id);
-    return {};
+  template <class Record>
+  Result<Record> load_own(const std::string& team, const std::string& id) const {
+    Record record = TRY(load<Record>(id));
+    if (record.team != team) return absent<Record>(id);
+    return record;
   }
 
-  Status note_success(const JobRecord& success, rocksdb::WriteBatch& batch) const {
-    BuildRecord record = TRY(build(success.app, success.build));
-    if (!record.latest_success.empty() &&
-        TRY(job(record.latest_success)).sequence > success.sequence) {
-      return {};
-    }
-    record.latest_success = success.id;
-    batch.Put(history_, build_key(success.app, success.build), encode(record));
-    return {};
+  // The record whose id is at `key`.
+  template <class Record>
+  Result<std::optional<Record>> follow(const std::string& key) const {
+    const std::optional<std::string> id = TRY(database_.get(kJobs, key));
+    if (!id) return std::optional<Record>();
+    return std::optional(TRY(load<Record>(*id)));
   }
 
-  std::unique_ptr<rocksdb::DB> db_;
-  std::vector<Column> columns_;
-  Column jobs_;
-  Column history_;
+  template <class Record>
+  Result<Page<Record>> follow_all(const std::string& prefix, const PageRequest& page) const {
+    return database_.page<Record>(kJobs, prefix, page,
+                                  [this](std::string_view id) { return load<Record>(id); });
+  }
+
+  template <class Record>
+  Result<std::vector<Record>> older_than(uint64_t time, size_t limit) const {
+    std::vector<Record> records;
+    const std::string end = sortable(time);
+    TRY(database_.scan(kJobs, Keys<Record>::start('f'), "",
+                       [&](std::string_view key, std::string_view id) -> Result<bool> {
+                         if (key >= end || records.size() == limit) return false;
+                         records.push_back(TRY(load<Record>(id)));
+                         return true;
+                       }));
+    return records;
+  }
+
+  Database& database_;
+  JobFollower& follower_;
 };
 
 }  // namespace
 
-Result<std::unique_ptr<JobStore>> open_rocksdb_job_store(const std::filesystem::path& folder) {
-  rocksdb::Options options;
-  options.create_if_missing = true;
-  options.create_missing_column_families = true;
-  options.write_buffer_size = 4 << 20;  // Records are small; this bounds replay at start-up.
-  options.max_total_wal_size = 16 << 20;
-  options.keep_log_file_num = 2;
-  std::vector<Column> columns;
-  rocksdb::DB* db = nullptr;
-  TRY(checked(rocksdb::DB::Open(
-      options, folder,
-      {{rocksdb::kDefaultColumnFamilyName, options}, {"jobs", options}, {"history", options}},
-      &columns, &db)));
-  return {std::make_unique<RocksJobStore>(db, columns)};
+std::unique_ptr<JobStore> make_job_store(Database& database, JobFollower& follower) {
+  return std::make_unique<DatabaseJobStore>(database, follower);
 }
 
 }  // namespace dexmill::storage

@@ -1,94 +1,67 @@
-// The journal of jobs, and each app's history of builds.
+// The journal of jobs and batches.
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "storage/database.h"
+#include "storage/job_record.h"
+#include "storage/page.h"
 #include "support/result.h"
 
 namespace dexmill::storage {
 
-// Stored by number, so new states go at the end.
-enum class JobState : uint8_t { kQueued, kRunning, kSucceeded, kFailed, kCancelled };
-
-constexpr bool is_finished(JobState state) { return state > JobState::kRunning; }
-
-// Times are milliseconds since 1970, and zero for "not yet".
-struct JobRecord {
-  std::string id;
-  uint64_t sequence = 0;  // The order of submission, from 1.
-  std::string app;        // Empty for a job that is in no history. Neither name holds a NUL.
-  std::string build;
-  std::string idempotency_key;
-  std::string request;  // JSON.
-
-  JobState state = JobState::kQueued;
-  uint32_t crashes = 0;  // How often the server died while this ran.
-  uint64_t created_at = 0;
-  uint64_t started_at = 0;
-  uint64_t finished_at = 0;
-
-  Error error;  // If it failed.
-  // If it succeeded: three digests, and JSON.
-  std::string artifact;
-  std::string mapping;
-  std::string report;
-  std::string metrics;
-  std::string profile;  // A digest too, if it has a baseline profile.
-};
-
-struct AppRecord {
-  std::string name;
-  uint64_t builds = 0;
-  std::string latest_build;
-};
-
-struct BuildRecord {
-  std::string name;
-  uint64_t created_at = 0;
-  uint64_t jobs = 0;
-  std::string latest_job;
-  std::string latest_success;  // The last submitted of its jobs that succeeded, if any.
-};
-
-struct PageRequest {
-  std::string cursor;  // Empty for the first page.
-  size_t limit = 100;
-};
-
-template <class Item>
-struct Page {
-  std::vector<Item> items;
-  std::string next_cursor;  // Empty on the last page.
-};
-
 // Reads are safe on any thread; writes must not overlap. A write that succeeds survives a power
-// cut, with its effects on the history. What is absent is kNotFound.
+// cut. What is absent, or is another team's, is kNotFound.
 class JobStore {
  public:
   virtual ~JobStore() = default;
 
-  // Gives the job its `sequence`.
+  // These give each record its `sequence`. No two jobs of a batch have the same app.
   virtual Status add(JobRecord& job) = 0;
+  virtual Status add(BatchRecord& batch, std::span<JobRecord> jobs) = 0;
   virtual Status update(const JobRecord& job) = 0;
+  // Removes the batches made before `time` and, with their history, up to `limit` of the jobs that
+  // finished before it. Gives how many jobs.
+  virtual Result<size_t> forget_finished_before(uint64_t time, size_t limit) = 0;
 
-  virtual Result<JobRecord> job(const std::string& id) const = 0;
-  virtual Result<std::optional<JobRecord>> job_with_key(const std::string& key) const = 0;
-  virtual Result<std::vector<JobRecord>> unfinished_jobs() const = 0;  // Oldest first.
-
-  virtual Result<Page<AppRecord>> apps(const PageRequest& page) const = 0;  // By name.
-  virtual Result<BuildRecord> build(const std::string& app, const std::string& build) const = 0;
+  virtual Result<JobRecord> job(const std::string& team, const std::string& id) const = 0;
+  virtual Result<BatchRecord> batch(const std::string& team, const std::string& id) const = 0;
+  virtual Result<std::optional<JobRecord>> job_with_key(const std::string& team,
+                                                        const std::string& key) const = 0;
+  virtual Result<std::optional<BatchRecord>> batch_with_key(const std::string& team,
+                                                            const std::string& key) const = 0;
   // Both newest first.
-  virtual Result<Page<BuildRecord>> builds(const std::string& app,
-                                           const PageRequest& page) const = 0;
-  virtual Result<Page<JobRecord>> jobs_of(const std::string& app, const std::string& build,
-                                          const PageRequest& page) const = 0;
+  virtual Result<Page<JobRecord>> jobs(const std::string& team, const PageRequest& page) const = 0;
+  virtual Result<Page<BatchRecord>> batches(const std::string& team,
+                                            const PageRequest& page) const = 0;
+
+  // Of all teams, oldest first.
+  virtual Result<std::vector<JobRecord>> unfinished_jobs() const = 0;
+  // For each app of the team, by name: the job submitted last of those that brought an input and
+  // succeeded.
+  virtual Result<std::vector<JobRecord>> latest_inputs(const std::string& team) const = 0;
+  // Those that have such a job.
+  virtual Result<std::vector<std::string>> teams() const = 0;
 };
 
-Result<std::unique_ptr<JobStore>> open_rocksdb_job_store(const std::filesystem::path& folder);
+// Keeps rows that derive from jobs. What it adds to `writes` is committed with the job itself, so
+// no crash parts the two; an error stops both. Calls do not overlap, and are only for jobs that
+// have an app. One commit has at most one call for each app.
+class JobFollower {
+ public:
+  virtual ~JobFollower() = default;
+
+  virtual Status added(const JobRecord& job, Writes& writes) = 0;
+  virtual Status finished(const JobRecord& job, Writes& writes) = 0;  // In any way, and once.
+  virtual Status forgotten(const JobRecord& job, Writes& writes) = 0;
+};
+
+// Uses Column::kJobs. Both arguments outlive the store.
+std::unique_ptr<JobStore> make_job_store(Database& database, JobFollower& follower);
 
 }  // namespace dexmill::storage

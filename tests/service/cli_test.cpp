@@ -278,7 +278,7 @@ TEST_F(Cli, SubmitUploadsWhatAConfigNamesButNothingThatTheServerHas) {
   const Words submit = {"submit",   "in.dex",     "-o",       "out.dex",
                         "--server", server.url(), "--config", "conf/redex.json"};
   const auto blob = [&](std::string_view bytes) {
-    return data / "blobs/sha256" / storage::digest_of(as_bytes(bytes));
+    return data / "blobs/packages/default" / storage::digest_of(as_bytes(bytes));
   };
   write_text(work / "conf/redex.json",
              R"({"ShrinkerPass": {"run_reg_alloc": true, "reg_alloc_random_forest": "f"}})");
@@ -295,7 +295,7 @@ TEST_F(Cli, SubmitUploadsWhatAConfigNamesButNothingThatTheServerHas) {
   const TestServer strict(other.path(), {.http = {.body_bytes = dex.size() - 1}});
   const Words submit_strictly = {"submit", "in.dex", "-o", "out.dex", "--server", strict.url()};
   expect_refusal(submit_strictly, "exceeds the limit");
-  fs::copy(blob(dex), other / "blobs/sha256");
+  fs::copy(blob(dex), other / "blobs/packages/default");
   expect_success(submit_strictly);
 }
 

@@ -138,14 +138,17 @@ std::string Endpoint::finished_job(const std::string& id) const {
   return get("/v1/jobs/" + id + "?wait=3600");
 }
 
-TestServer::TestServer(const fs::path& data, server::ServerOptions options)
+TestServer::TestServer(const fs::path& data, server::ServerOptions options,
+                       std::vector<std::string> child_command)
     : data_(must(storage::DataFolder::open(data))),
       tokens_(storage::open_file_token_store(data)),
       engine_(2, &data_->cache()) {
   options.address = {"127.0.0.1", 0};
-  server_ = must(server::Server::start(
-      options, {data_->jobs(), data_->blobs(), std::bind_front(&TestServer::run_job, this)},
-      *tokens_));
+  const scheduler::JobService::Parts parts{.jobs = data_->jobs(),
+                                           .blobs = data_->blobs(),
+                                           .run = std::bind_front(&TestServer::run_job, this),
+                                           .child_command = std::move(child_command)};
+  server_ = must(server::Server::start(options, parts, data_->history(), *tokens_));
   port = server_->address().port;
   network_ = std::jthread([this](const std::stop_token& stop) { server_->run(stop); });
 }

@@ -79,11 +79,15 @@ struct Endpoint {
 // A server in this process, whose jobs can be held back before they reach the real engine.
 class TestServer : public Endpoint {
  public:
-  explicit TestServer(const fs::path& data, server::ServerOptions options = {});
+  explicit TestServer(const fs::path& data, server::ServerOptions options = {},
+                      std::vector<std::string> child_command = {DEXMILL_BINARY, "isolated-job"});
 
   // From the first token on, the server answers only those who have one.
   Endpoint make_token(const std::string& team, storage::Role role);
   const std::vector<server::Route>& routes() const { return server_->routes(); }
+
+  scheduler::JobService& service() { return server_->service(); }
+  storage::DataFolder& data() { return *data_; }
 
   void hold_jobs(bool held);
   void wait_until_holding(int jobs);

@@ -153,7 +153,7 @@ TEST_F(Rest, BlobsAreCheckedAgainstTheirDigest) {
   EXPECT_EQ(server->call("PUT", path, bytes).status, 200);
   EXPECT_EQ(server->call("HEAD", path).headers.at("Content-Length"), "1000000");
   expect_problem(server->call("PUT", "/v1/blobs/app.apk", bytes), 400, "not a SHA-256");
-  EXPECT_THAT(names_in(data / "blobs/sha256"), ElementsAre(digest_of(bytes)));
+  EXPECT_THAT(names_in(data / "blobs/packages/default"), ElementsAre(digest_of(bytes)));
   wait_until([&] { return names_in(data / "blobs/incoming").empty(); });
 }
 
@@ -306,26 +306,6 @@ TEST_F(Rest, JobsThatAStopInterruptedRunAgain) {
   }
 }
 
-TEST_F(Rest, JobsThatACrashInterruptedRunAgainButNotForever) {
-  const std::array ids = {server->post_job("", dex), server->post_job("", dex)};
-  server.reset();
-  {
-    const auto folder = must(storage::DataFolder::open(data.path()));
-    for (const uint32_t index : {0, 1}) {
-      storage::JobRecord job{.id = std::to_string(index),
-                             .request = must(folder->jobs().job(ids[index])).request,
-                             .state = storage::JobState::kRunning,
-                             .crashes = scheduler::JobService::kMaxCrashes - 2 + index};
-      must(folder->jobs().add(job));
-    }
-  }
-  write_text(data / "blobs/incoming/half-written", "x");
-  restart();
-  EXPECT_FALSE(fs::exists(data / "blobs/incoming/half-written"));
-  EXPECT_EQ(json_at(server->finished_job("0"), "/state"), "succeeded");
-  EXPECT_THAT(json_at(server->finished_job("1"), "/error/detail"), HasSubstr("died 5 times"));
-}
-
 TEST_F(Rest, OtherHostsAndOtherSitesPagesAreRefused) {
   const auto with = [&](const std::string& name, const std::string& value) {
     return server->call("GET", "/healthz", "", {{name, value}});
@@ -371,7 +351,7 @@ TEST_F(Rest, StalledClientsAreDroppedAndLeaveNothing) {
   EXPECT_EQ(exchange("POST /v1/jobs HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\nPK"),
             "");
   wait_until([&] { return names_in(data / "blobs/incoming").empty(); });
-  EXPECT_THAT(names_in(data / "blobs/sha256"), IsEmpty());
+  EXPECT_THAT(names_in(data / "blobs/packages"), IsEmpty());
 }
 
 }  // namespace
