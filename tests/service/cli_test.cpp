@@ -295,7 +295,7 @@ TEST_F(Cli, SubmitUploadsWhatAConfigNamesButNothingThatTheServerHas) {
   const TestServer strict(other.path(), {.http = {.body_bytes = dex.size() - 1}});
   const Words submit_strictly = {"submit", "in.dex", "-o", "out.dex", "--server", strict.url()};
   expect_refusal(submit_strictly, "exceeds the limit");
-  fs::copy(blob(dex), other / "blobs/packages/default");
+  write_text(other / "blobs/packages/default" / blob(dex).filename(), dex);
   expect_success(submit_strictly);
 }
 
