@@ -33,14 +33,22 @@ def measure(command: list[str]) -> Cost:
         return Cost(usage.ru_utime + usage.ru_stime, wall, int(peak.read()) / 1024)
 
 
+def cpu_seconds(server: Server) -> float:
+    cpu_clock = ~server.pid << 3 | 2  # As clock_getcpuclockid gives it, which Python lacks.
+    return time.clock_gettime(cpu_clock)
+
+
+def memory_mb(server: Server, field: str) -> float:
+    """VmRSS is what it holds now, and VmHWM the most that it has held."""
+    status = Path(f"/proc/{server.pid}/status").read_text()
+    return int(re.findall(rf"{field}:\s*(\d+)", status)[0]) / 1024
+
+
 def measure_client(command: list[str], server: Server) -> Cost:
     """The CPU time is the client's and the server's; the memory is the server's."""
-    cpu_clock = ~server.pid << 3 | 2  # As clock_getcpuclockid gives it, which Python lacks.
-    before = time.clock_gettime(cpu_clock)
+    before = cpu_seconds(server)
     client = measure(command)
-    cpu = client.cpu + time.clock_gettime(cpu_clock) - before
-    peak_kb = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.pid}/status").read_text())[0]
-    return Cost(cpu, client.wall, int(peak_kb) / 1024)
+    return Cost(client.cpu + cpu_seconds(server) - before, client.wall, memory_mb(server, "VmHWM"))
 
 
 def gzip_seconds(app: Path) -> float:

@@ -1,5 +1,6 @@
 """Ways to run dexmill that the benchmark and the checks on ART share."""
 
+import signal
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,10 +23,15 @@ def closed_world(app: Path) -> list[str]:
     return ["--closed-world", "--mapping=none", "--renumber-lines", f"--keep={rules_of(app)}"]
 
 
-@contextmanager
-def serving(dexmill: Path, data: Path, *options: str) -> Iterator[Server]:
+def started(dexmill: Path, data: Path, *options: str) -> subprocess.Popen[bytes]:
     command = [str(dexmill), "serve", "--data", str(data), "--listen", "127.0.0.1:0", *options]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+
+
+@contextmanager
+def serving(dexmill: Path, data: Path, *options: str, killed: bool = False) -> Iterator[Server]:
+    """The server must end cleanly, or by the caller's SIGKILL if it is to be `killed`."""
+    with started(dexmill, data, *options) as server:
         try:
             assert server.stdout
             greeting = server.stdout.readline().decode()
@@ -34,5 +40,5 @@ def serving(dexmill: Path, data: Path, *options: str) -> Iterator[Server]:
             yield Server(greeting.split()[-1], server.pid)
         finally:
             server.terminate()
-    if server.returncode != 0:
+    if server.returncode != (-signal.SIGKILL if killed else 0):
         raise ChildProcessError(f"the server exited with {server.returncode}")

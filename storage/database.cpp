@@ -1,6 +1,8 @@
 #include "storage/database.h"
 
+#include <rocksdb/cache.h>
 #include <rocksdb/db.h>
+#include <rocksdb/table.h>
 #include <rocksdb/write_batch.h>
 
 #include <array>
@@ -26,16 +28,28 @@ Status checked(const rocksdb::Status& status) {
 
 enum class Access : uint8_t { kRead, kWrite };
 
+// A job adds a few kilobytes. Small buffers and eager merging cost little at that rate, and bring
+// memory and open files to their lasting level within the first hundred jobs.
+rocksdb::Options options_for(Access access) {
+  rocksdb::BlockBasedTableOptions table;
+  table.block_cache = rocksdb::NewLRUCache(1 << 20, 2);  // The kernel caches the files.
+  rocksdb::Options options;
+  options.create_if_missing = options.create_missing_column_families = access == Access::kWrite;
+  options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
+  options.write_buffer_size = 512 << 10;
+  options.max_total_wal_size = 1 << 20;
+  options.level0_file_num_compaction_trigger = 1;
+  options.max_bytes_for_level_base = 8 << 20;
+  options.keep_log_file_num = 2;
+  options.max_log_file_size = 4 << 20;
+  return options;
+}
+
 // One opening of the database.
 class Rocks {
  public:
   static Result<std::unique_ptr<Rocks>> open(const fs::path& folder, Access access) {
-    rocksdb::Options options;
-    options.create_if_missing = options.create_missing_column_families = access == Access::kWrite;
-    options.write_buffer_size = 4 << 20;  // Records are small; this bounds replay at start-up.
-    options.max_total_wal_size = 16 << 20;
-    options.keep_log_file_num = 2;
-    options.max_log_file_size = 4 << 20;
+    const rocksdb::Options options = options_for(access);
     const std::vector<rocksdb::ColumnFamilyDescriptor> columns = {
         {"jobs", options}, {"history", options}, {rocksdb::kDefaultColumnFamilyName, options}};
     auto rocks = std::make_unique<Rocks>();
