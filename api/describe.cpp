@@ -11,10 +11,8 @@ namespace {
 
 using storage::JobState;
 
-// Null reads as empty.
 std::string text_at(const json::value& value, std::string_view pointer) {
-  const json::value& text = value.at_pointer(pointer);
-  return text.is_null() ? "" : std::string(text.as_string());
+  return text_of(value.at_pointer(pointer));
 }
 
 }  // namespace
@@ -27,6 +25,20 @@ json::value time_or_null(uint64_t milliseconds) {
   if (milliseconds == 0) return nullptr;
   const std::tm time = fmt::gmtime(static_cast<std::time_t>(milliseconds / 1000));
   return json::value(fmt::format("{:%FT%T}.{:03}Z", time, milliseconds % 1000));
+}
+
+std::string text_of(const json::value& value) {
+  return value.is_null() ? "" : std::string(value.as_string());
+}
+
+void add_labels(const storage::Labels& labels, json::object& out) {
+  out["commit"] = text_or_null(labels.commit);
+  out["branch"] = text_or_null(labels.branch);
+  out["variant"] = text_or_null(labels.variant);
+}
+
+storage::Labels read_labels(const json::value& in) {
+  return {text_at(in, "/commit"), text_at(in, "/branch"), text_at(in, "/variant")};
 }
 
 json::object describe(const Problem& problem) {
@@ -42,15 +54,13 @@ json::object describe(const JobStatus& status) {
                       {"state", name_of(job.state)},
                       {"app", text_or_null(job.app)},
                       {"build", text_or_null(job.build)},
-                      {"commit", text_or_null(job.labels.commit)},
-                      {"branch", text_or_null(job.labels.branch)},
-                      {"variant", text_or_null(job.labels.variant)},
                       {"priority", name_of(job.priority)},
                       {"batch", text_or_null(job.batch)},
                       {"created_at", time_or_null(job.created_at)},
                       {"started_at", time_or_null(job.started_at)},
                       {"finished_at", time_or_null(job.finished_at)},
                       {"deadline_at", time_or_null(job.deadline_at)}};
+  add_labels(job.labels, out);
   if (job.state == JobState::kRunning) {
     out["progress"] = {{"phase", status.progress.phase}, {"fraction", status.progress.fraction}};
   } else if (job.state == JobState::kFailed) {
@@ -76,7 +86,7 @@ JobStatus read_job(const json::value& in) {
   job.id = text_at(in, "/id");
   job.app = text_at(in, "/app");
   job.build = text_at(in, "/build");
-  job.labels = {text_at(in, "/commit"), text_at(in, "/branch"), text_at(in, "/variant")};
+  job.labels = read_labels(in);
   const auto* state = std::ranges::find(kJobStateNames, text_at(in, "/state"));
   if (state == kJobStateNames.end()) throw std::out_of_range("state");
   job.state = static_cast<JobState>(state - kJobStateNames.begin());

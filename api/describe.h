@@ -15,6 +15,12 @@ json::value text_or_null(const std::string& text);
 // RFC 3339 in UTC, from milliseconds since 1970. Null for zero.
 json::value time_or_null(uint64_t milliseconds);
 
+// Null reads as empty. Throws if it is neither that nor text.
+std::string text_of(const json::value& value);
+
+void add_labels(const storage::Labels& labels, json::object& out);
+storage::Labels read_labels(const json::value& in);  // Throws if one is missing.
+
 json::object describe(const Problem& problem);
 json::object describe(const JobStatus& status);
 

@@ -9,21 +9,6 @@ namespace {
 
 json::object describe_job(const JobStatus& job) { return describe(job); }
 
-json::object describe_app(const storage::App& app) {
-  return {{"app", app.name}, {"builds", app.build_count}, {"latest_build", app.latest_build.name}};
-}
-
-json::object describe_build(const storage::Build& build) {
-  return {{"app", build.latest_job.app},
-          {"build", build.name},
-          {"created_at", time_or_null(build.created_at)},
-          {"job_count", build.job_count},
-          {"latest_job", build.latest_job.id},
-          {"state", name_of(build.latest_job.state)},
-          {"metrics_job", text_or_null(build.result ? build.result->id : "")},
-          {"metrics", build.result ? json::parse(build.result->metrics) : json::value()}};
-}
-
 }  // namespace
 
 std::string problem_to_json(const Problem& problem) { return to_text(describe(problem)); }
@@ -54,18 +39,6 @@ Result<JobStatus> job_from_json(std::string_view text) try {
 
 std::string jobs_to_json(const storage::Page<JobStatus>& jobs) {
   return with_page({}, "jobs", jobs, describe_job);
-}
-
-std::string apps_to_json(const storage::Page<storage::App>& apps) {
-  return with_page({}, "apps", apps, describe_app);
-}
-
-std::string builds_to_json(const storage::Page<storage::Build>& builds) {
-  return with_page({}, "builds", builds, describe_build);
-}
-
-std::string build_to_json(const storage::Build& build, const storage::Page<JobStatus>& jobs) {
-  return with_page(describe_build(build), "jobs", jobs, describe_job);
 }
 
 std::string blob_to_json(const std::string& digest, uint64_t bytes) {

@@ -6,7 +6,6 @@
 
 #include "api/job_status.h"
 #include "api/problem.h"
-#include "storage/history_store.h"
 #include "storage/page.h"
 #include "support/result.h"
 
@@ -21,10 +20,6 @@ std::string job_to_json_line(const JobStatus& job);  // With no line break, for 
 // Fills in the id, names, labels, state, progress, error, digests and metrics.
 Result<JobStatus> job_from_json(std::string_view text);
 std::string jobs_to_json(const storage::Page<JobStatus>& jobs);
-
-std::string apps_to_json(const storage::Page<storage::App>& apps);
-std::string builds_to_json(const storage::Page<storage::Build>& builds);
-std::string build_to_json(const storage::Build& build, const storage::Page<JobStatus>& jobs);
 
 std::string blob_to_json(const std::string& digest, uint64_t bytes);
 

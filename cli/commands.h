@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "api/client.h"
+#include "api/history_client.h"
 #include "api/job_request.h"
 #include "support/result.h"
 
@@ -87,8 +88,34 @@ Status why(ExplainArguments arguments);
 struct RetraceArguments {
   std::string mapping;
   std::string trace;  // Empty for standard input.
+  // For a build that a server has. `mapping` is then the trace.
+  api::ServerAccess server;
+  std::optional<std::string> app;
+  std::optional<std::string> build;
+  std::string job;
 };
 Status retrace(const RetraceArguments& arguments);
+
+struct HistoryArguments {
+  api::ServerAccess server;
+  std::optional<std::string> app;  // Without it the apps are listed.
+  api::SeriesQuery query;
+  bool csv = false;
+  bool json = false;
+};
+Status history(const HistoryArguments& arguments);
+
+struct DiffArguments {
+  api::ServerAccess server;
+  std::string app;
+  api::Base base;
+  std::string head;
+  std::string variant;
+  size_t limit = 20;
+  bool markdown = false;
+  bool json = false;
+};
+Status diff(const DiffArguments& arguments);
 
 struct BisectArguments {
   api::JobRequest job;

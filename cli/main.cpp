@@ -182,6 +182,74 @@ void add_backup_commands(CLI::App& app, BackupArguments& arguments, Status& stat
   command->callback([&] { status = restore(arguments); });
 }
 
+void add_limit(CLI::App& command, size_t& limit, const std::string& help) {
+  command.add_option("--limit", limit, help)
+      ->type_name("N")
+      ->check(CLI::Range(1, 1'000'000).description(""))
+      ->capture_default_str();
+}
+
+CLI::App* add_history(CLI::App& app, HistoryArguments& arguments) {
+  CLI::App* command = app.add_subcommand("history", "Show an app's metrics over its builds.");
+  CLI::Option* name = add_name(*command, "--app", arguments.app, "Without it, list the apps.");
+  name->type_name("NAME");
+  const auto add = [&](const std::string& flag, auto& value, const char* type, const char* help) {
+    command->add_option(flag, value, help)->type_name(type)->needs(name);
+  };
+  api::SeriesQuery& query = arguments.query;
+  add("--metric", query.metrics, "NAME", "A number of the report, as dex_bytes.after. Repeats.");
+  add("--branch", query.branch, "NAME", "Only builds with this label.");
+  add("--variant", query.variant, "NAME", "Only builds with this label.");
+  add("--since", query.since, "TIME", "As 2026-03-31 or 2026-03-31T18:30:00Z.");
+  add("--until", query.until, "TIME", "The first time to leave out.");
+  command->add_flag("--nightly", query.nightly, "The series of nightly runs.")->needs(name);
+  add_limit(*command, query.limit, "How many builds, from the newest back.");
+  add_json(*command, arguments.json);
+  command->add_flag("--csv", arguments.csv, "Print CSV.")->needs(name)->excludes("--json");
+  add_server(*command, arguments.server);
+  return command;
+}
+
+CLI::App* add_diff(CLI::App& app, DiffArguments& arguments) {
+  CLI::App* command = app.add_subcommand("diff", "Show which packages and classes of an app grew.");
+  const auto add = [&](const std::string& flag, std::string& value, const char* type,
+                       const char* help) {
+    return command->add_option(flag, value, help)->type_name(type);
+  };
+  add("--app", arguments.app, "NAME", "The app.")->required();
+  add("--head", arguments.head, "BUILD", "The newer build, or a job's id.")->required();
+  add("--base", arguments.base.build, "BUILD", "The build or job to compare it with.");
+  add("--base-branch", arguments.base.branch, "NAME", "Or the latest build of this branch.");
+  add("--variant", arguments.variant, "NAME", "Compare the jobs with this label.");
+  add_limit(*command, arguments.limit, "How many packages and classes, from the largest change.");
+  add_json(*command, arguments.json);
+  command->add_flag("--markdown", arguments.markdown, "Print Markdown, for a pull request.")
+      ->excludes("--json");
+  add_server(*command, arguments.server);
+  return command;
+}
+
+CLI::App* add_retrace(CLI::App& app, RetraceArguments& arguments) {
+  CLI::App* command =
+      app.add_subcommand("retrace", "Turn stack traces back into those of the source.");
+  command
+      ->add_option("MAPPING", arguments.mapping,
+                   "The OUT.mapping.txt of the build that ran. Left out with --app.")
+      ->type_name("");
+  command
+      ->add_option("TRACE", arguments.trace, "As Java or logcat prints. Default: standard input.")
+      ->type_name("");
+  CLI::Option* name = add_name(*command, "--app", arguments.app, "Use a mapping on the server.");
+  CLI::Option* build = add_name(*command, "--build", arguments.build, "The build that ran.");
+  name->type_name("NAME")->needs(build);
+  build->type_name("ID")->needs(name);
+  command->add_option("--job", arguments.job, "Which of its jobs, if their mappings differ.")
+      ->type_name("ID")
+      ->needs(name);
+  add_server(*command, arguments.server);
+  return command;
+}
+
 // Says what `command` does not know among its arguments, or nothing if it knows them all.
 std::string describe_unknown_argument(const CLI::App& command) {
   const std::vector<std::string> extras = command.remaining();
@@ -307,15 +375,14 @@ int run(int argc, char** argv) {
       ->required();
   command->callback([&] { status = why(std::move(explaining)); });
 
+  HistoryArguments listing;
+  add_history(app, listing)->callback([&] { status = history(listing); });
+
+  DiffArguments comparing;
+  add_diff(app, comparing)->callback([&] { status = diff(comparing); });
+
   RetraceArguments retracing;
-  command = app.add_subcommand("retrace", "Turn stack traces back into those of the source.");
-  command->add_option("MAPPING", retracing.mapping, "The OUT.mapping.txt of the build that ran.")
-      ->type_name("")
-      ->required();
-  command
-      ->add_option("TRACE", retracing.trace, "As Java or logcat prints. Default: standard input.")
-      ->type_name("");
-  command->callback([&] { status = retrace(retracing); });
+  add_retrace(app, retracing)->callback([&] { status = retrace(retracing); });
 
   BisectArguments bisecting;
   command = app.add_subcommand("bisect", "Find the method and the pass that break an app.");

@@ -2,9 +2,9 @@
 #include <filesystem>
 
 #include "api/json.h"
+#include "api/table.h"
 #include "api/token_json.h"
 #include "cli/commands.h"
-#include "cli/table.h"
 #include "storage/token_store.h"
 
 namespace dexmill::cli {
@@ -92,12 +92,12 @@ Status create_token(const TokenArguments& arguments) {
 
 Status list_tokens(const TokenArguments& arguments) {
   return print(arguments, TRY(listed(arguments)), [](const json::value& reply) {
-    std::vector<std::vector<std::string>> rows = {{"ID", "TEAM", "ROLE", "CREATED", "NOTE"}};
+    api::Table table{{{"ID"}, {"TEAM"}, {"ROLE"}, {"CREATED"}, {"NOTE"}}};
     for (const json::value& token : reply.at("tokens").as_array()) {
-      rows.push_back({text_at(token, "id"), text_at(token, "team"), text_at(token, "role"),
-                      text_at(token, "created_at"), text_at(token, "note")});
+      table.rows.push_back({text_at(token, "id"), text_at(token, "team"), text_at(token, "role"),
+                            text_at(token, "created_at"), text_at(token, "note")});
     }
-    fmt::print("{}", format_table(rows));
+    fmt::print("{}", table.to_plain_text());
   });
 }
 

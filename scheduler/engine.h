@@ -49,6 +49,7 @@ struct JobSpec {
   unsigned weight = 1;      // Its share of the threads, relative to the other running jobs.
   std::string cache_scope;  // Jobs share cache entries only if this is the same.
   Probe probe;
+  bool measure_classes = false;  // For the history.
 };
 
 struct RewrittenMethod {
@@ -63,6 +64,7 @@ struct JobResult {
   std::vector<std::string> passes;         // Those that ran, each once.
   std::vector<RewrittenMethod> rewritten;  // If the probe asked, by number.
   std::string explanation;                 // If the probe asked.
+  std::string class_sizes;                 // If the spec asked, as storage::encode_sizes gives.
 };
 
 class Engine {

@@ -19,7 +19,8 @@ void add_batch_routes(std::vector<Route>& routes, scheduler::JobService& service
                       const storage::JobStore& journal);
 void add_blob_routes(std::vector<Route>& routes, storage::BlobStore& blobs);
 void add_history_routes(std::vector<Route>& routes, const scheduler::JobService& service,
-                        const storage::HistoryStore& history);
+                        const storage::HistoryStore& history, storage::BlobStore& blobs);
+void add_dashboard_routes(std::vector<Route>& routes);
 void add_token_routes(std::vector<Route>& routes, storage::TokenStore& tokens);
 
 }  // namespace dexmill::server

@@ -19,7 +19,8 @@ Result<std::unique_ptr<Server>> Server::start(const ServerOptions& options,
   add_job_routes(server->routes_, *server->service_, parts.jobs, parts.blobs);
   add_batch_routes(server->routes_, *server->service_, parts.jobs);
   add_blob_routes(server->routes_, parts.blobs);
-  add_history_routes(server->routes_, *server->service_, history);
+  add_history_routes(server->routes_, *server->service_, history, parts.blobs);
+  add_dashboard_routes(server->routes_);
   add_token_routes(server->routes_, tokens);
   server->add_operator_routes();
   server->housekeeper_ = start_housekeeper(options.chores, *server->service_, parts, options.log);

@@ -26,8 +26,11 @@ Result<Page<Item>> load_each(const Page<std::string>& values, const Load& load) 
   page.items.reserve(values.items.size());
   for (const std::string& value : values.items) {
     Result<Item> item = load(value);
-    if (!item && item.error().kind == ErrorKind::kNotFound) continue;
-    page.items.push_back(TRY(std::move(item)));
+    if (item) {
+      page.items.push_back(*std::move(item));
+    } else if (item.error().kind != ErrorKind::kNotFound) {
+      return std::move(item).error();
+    }
   }
   return page;
 }

@@ -28,10 +28,12 @@ Result<JobOutcome> run_engine(const JobTask& task, const TaskControl& control,
                .cancel = control.cancel,
                .weight = task.weight};
   spec.cache_scope = task.cache_scope;
+  spec.measure_classes = task.in_history;
   JobResult result = TRY(run(spec));
   return JobOutcome{.mapping = std::move(result.mapping),
                     .report = api::report_to_json(result.report),
                     .profile = std::move(result.profile),
+                    .sizes = std::move(result.class_sizes),
                     .metrics = api::metrics_to_json(result.report)};
 }
 

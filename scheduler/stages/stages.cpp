@@ -53,7 +53,9 @@ Status run_stages(JobState& job) {
   job.phases.begin(Phase::kFinish);
   rewrite_profiles(job);
   number_lines(job);
-  return pack(job);
+  TRY(pack(job));
+  measure_classes(job);
+  return {};
 }
 
 }  // namespace dexmill::scheduler

@@ -30,6 +30,7 @@ void rewrite_profiles(JobState& job);
 void number_lines(JobState& job);
 // The work list is void afterwards, but for its methods.
 Status pack(JobState& job);
+void measure_classes(JobState& job);
 
 // Follows the stages, unless the job only asks a question.
 Status write_output(JobState& job);

@@ -259,8 +259,8 @@ TEST_F(Cli, SubmitGivesWhatOptimizeGivesAndTheServerStopsCleanly) {
   EXPECT_THAT(submitted.out, HasSubstr("saved")) << submitted.err;
   EXPECT_EQ(read_text(work / "remote.dex"), read_text(work / "local.dex"));
   EXPECT_EQ(read_text(work / "remote.dex.mapping.txt"), read_text(work / "local.dex.mapping.txt"));
-  EXPECT_EQ(json_at(endpoint.get("/v1/apps"), "/apps/0"),
-            R"({"app":"a/b &","builds":1,"latest_build":"1.0+2"})");
+  EXPECT_THAT(json_at(endpoint.get("/v1/apps"), "/apps/0"),
+              StartsWith(R"({"app":"a/b &","builds":1,"latest_build":"1.0+2",)"));
 
   write_text(work / "text.apk", "plain text");
   expect_refusal({"submit", "text.apk", "-o", "o", "--server", endpoint.url()}, "text.apk: ");

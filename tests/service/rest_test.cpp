@@ -125,9 +125,11 @@ TEST_F(Rest, HistoryIsPagedNewestFirstAndKeepsAwkwardNames) {
   server->post_job("", dex);
   restart();
 
-  EXPECT_EQ(json_at(server->get("/v1/apps"), "/apps"),
-            R"([{"app":"ä","builds":1,"latest_build":")" + unnamed +
-                R"("},{"app":"ä/\"b\" &","builds":3,"latest_build":"x/y"}])");
+  const std::string apps = server->get("/v1/apps");
+  EXPECT_THAT(json_at(apps, "/apps/0"),
+              StartsWith(R"({"app":"ä","builds":1,"latest_build":")" + unnamed));
+  EXPECT_THAT(json_at(apps, "/apps/1"),
+              StartsWith(R"({"app":"ä/\"b\" &","builds":3,"latest_build":"x/y",)"));
   const std::string builds = "/v1/apps/" + app + "/builds";
   const std::string page = server->get(builds + "?limit=2");
   EXPECT_EQ(json_at(page, "/builds/0/build"), "x/y");

@@ -1,0 +1,83 @@
+// One app over time.
+import * as api from "./api.js";
+import {sizeChart, timeChart} from "./charts.js";
+import {button, card, chip, el, go, heading, link, note, pagedTable, select, stateBadge, tiles}
+  from "./dom.js";
+import {ago, bytes, change, count, saved, seconds, totalSeconds} from "./format.js";
+
+const CHART_POINTS = 200;
+
+// A build is compared with the row below it.
+function buildColumns(app) {
+  const measured = (cell) => (build) => build.metrics && cell(build.metrics);
+  const growth = (head, base) => head.metrics && base?.metrics &&
+      link({app, base: base.build, head: head.build},
+           change(head.metrics.dex_bytes.after - base.metrics.dex_bytes.after));
+  return [
+    ["Build", "name", ({build}) => link({app, build}, build)],
+    ["Labels", "", (build) => [build.nightly && "nightly", build.branch, build.variant].map(chip)],
+    ["Commit", "code", ({commit}) => commit && el("span", {title: commit}, commit.slice(0, 10))],
+    ["State", "", (build) => stateBadge(build.state)],
+    ["DEX", "number", measured((metrics) => bytes(metrics.dex_bytes.after))],
+    ["Diff", "number", growth],
+    ["Saved", "number", measured((metrics) => saved(metrics.dex_bytes))],
+    ["Methods", "number", measured((metrics) => count(metrics.methods.total))],
+    ["Time", "number", measured((metrics) => seconds(totalSeconds(metrics)))],
+    ["Submitted", "number", (build) => ago(build.created_at)],
+  ];
+}
+
+function filters(place, points) {
+  const choice = (key, label, options) => Object.assign(
+    select(options, place[key] ?? "", (value) => go({...place, [key]: value})), {ariaLabel: label});
+  const byLabel = (key, any) => {
+    const seen = new Set([place[key], ...points.map((point) => point[key])].filter(Boolean));
+    const options = [...seen].sort().map((name) => [name, name]);
+    return seen.size > 0 && choice(key, key, [["", any], ...options]);
+  };
+  return [choice("nightly", "series", [["", "Builds"], ["true", "Nightly runs"]]),
+          byLabel("branch", "All branches"), byLabel("variant", "All variants")];
+}
+
+function latestFigures([latest, previous]) {
+  const value = (name) => latest.values[name];
+  const trend = (name, format) => previous
+    ? [change(value(name) - previous.values[name], format), ` since ${previous.build}`]
+    : `in ${latest.build}`;
+  const dex = {before: value("dex_bytes.before"), after: value("dex_bytes.after")};
+  return tiles(["DEX", bytes(dex.after), trend("dex_bytes.after")],
+               ["Saved", saved(dex), `${bytes(dex.before - dex.after)} of ${bytes(dex.before)}`],
+               ["Package", bytes(value("package_bytes.after")), trend("package_bytes.after")],
+               ["Methods", count(value("methods.total")), trend("methods.total", count)]);
+}
+
+export async function appPage(place, view) {
+  const {app, branch, variant, nightly} = place;
+  const path = `${api.appPath(app)}/metrics`;
+  const filter = {branch, variant, nightly, limit: CHART_POINTS};
+  view.crumbs.push([app, {app}]);
+
+  const charts = async (points) => {
+    const {metrics} = await api.json(api.jobPath(points[0].job));
+    const phases = Object.keys(metrics.phase_seconds);
+    const name = phases.map((phase) => `phase_seconds.${phase}`).join();
+    const times = (await api.json(path, {...filter, name})).points;
+    const open = (point) => go({job: point.job});
+    return el("div.halves", null,
+              card("Size", sizeChart([...points].reverse(), open, view.signal)),
+              card("Time", timeChart(times.reverse(), phases, open, view.signal)));
+  };
+  const loadBuilds = (cursor) => api.json(`${api.appPath(app)}/builds`, {branch, limit: 25, cursor});
+  const [{points}, unfiltered, builds] = await Promise.all([
+    api.json(path, filter),
+    api.json(path, {name: "dex_bytes.after"}),
+    pagedTable(buildColumns(app), "builds", loadBuilds, note("This branch has no build.")),
+  ]);
+  const csv = () => api.download(`${app}.csv`, path, {...filter, limit: 1000, format: "csv"});
+  return [
+    heading(app, ...filters(place, unfiltered.points), button("CSV", csv)),
+    ...points.length > 0 ? [latestFigures(points), await charts(points)]
+                         : [el("section.card", null, note("No job of this series has succeeded."))],
+    card("Builds", builds),
+  ];
+}

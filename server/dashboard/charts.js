@@ -1,0 +1,116 @@
+// Charts over builds, drawn by Chart.js, and plain bars.
+import {el} from "./dom.js";
+import {bytes, localTime, seconds} from "./format.js";
+
+const PALETTE_SIZE = 10;
+const MAX_LABEL_LENGTH = 14;
+
+const styleValue = (name) => getComputedStyle(document.documentElement).getPropertyValue(name);
+export const paletteColor = (index) => styleValue(`--series-${index % PALETTE_SIZE}`);
+
+// `points` are oldest first. `onPick` gets the one that is clicked.
+function chart({type, title, points, datasets, format, formatTick, stacked, onPick, signal}) {
+  const canvas = el("canvas", {role: "img", ariaLabel: title});
+  const holder = el("div.chart", null, canvas);
+  const shorten = (name) =>
+    name.length > MAX_LABEL_LENGTH ? `${name.slice(0, MAX_LABEL_LENGTH - 1)}…` : name;
+  const describe = ([{dataIndex}]) => [points[dataIndex].build, localTime(points[dataIndex].time)];
+  Chart.defaults.color = styleValue("--muted");
+  Chart.defaults.font.family = styleValue("--font");
+  const drawn = new Chart(canvas, {
+    type,
+    data: {labels: points.map((point) => shorten(point.build)), datasets},
+    options: {
+      animation: false,
+      maintainAspectRatio: false,
+      interaction: {mode: "index", intersect: false},
+      onClick: (event, [item]) => item && onPick(points[item.index]),
+      scales: {
+        x: {stacked, grid: {display: false}, ticks: {maxRotation: 0, autoSkipPadding: 16}},
+        y: {
+          stacked,
+          grace: stacked ? 0 : "8%",
+          grid: {color: styleValue("--line"), drawBorder: false},
+          ticks: {maxTicksLimit: 6, callback: formatTick ?? format},
+        },
+      },
+      plugins: {
+        legend: {position: "bottom", labels: {boxWidth: 9, boxHeight: 9}},
+        tooltip: {
+          callbacks: {title: describe, label: (item) => ` ${item.dataset.label}: ${format(item.raw)}`},
+        },
+      },
+    },
+  });
+  signal.addEventListener("abort", () => drawn.destroy());
+  return holder;
+}
+
+// With as many digits as tell one tick from the next.
+function byteTick(value, index, ticks) {
+  const step = ticks.length > 1 ? ticks[1].value - ticks[0].value : value;
+  return bytes(value, Math.min(6, Math.max(1, -Math.floor(Math.log10(step / 1e6)))));
+}
+
+export function sizeChart(points, onPick, signal) {
+  const line = (label, name, index) => ({
+    label,
+    data: points.map((point) => point.values[name]),
+    borderColor: paletteColor(index),
+    backgroundColor: paletteColor(index),
+    borderWidth: 2,
+    pointRadius: points.length > 60 ? 0 : 3,
+    // On the scale of several, the growth of one would not show.
+    hidden: index > 0,
+  });
+  const datasets = [line("Optimized DEX", "dex_bytes.after", 0),
+                    line("Input DEX", "dex_bytes.before", 1),
+                    line("Package", "package_bytes.after", 2)];
+  return chart({type: "line", title: "Size over builds", points, datasets, format: bytes,
+                formatTick: byteTick, onPick, signal});
+}
+
+export function timeChart(points, phases, onPick, signal) {
+  const datasets = phases.map((phase, index) => ({
+    label: phase,
+    data: points.map((point) => point.values[`phase_seconds.${phase}`] ?? 0),
+    backgroundColor: paletteColor(index),
+    maxBarThickness: 36,
+  }));
+  return chart({type: "bar", title: "Time over builds", points, datasets, format: seconds,
+                stacked: true, onPick, signal});
+}
+
+export function sparkline(values) {
+  if (values.length < 2) return null;
+  const [width, height, margin] = [96, 22, 2];
+  const least = Math.min(...values);
+  const range = Math.max(...values) - least;
+  const at = (value, index) => [
+    margin + (index * (width - 2 * margin)) / (values.length - 1),
+    range === 0 ? height / 2 : height - margin - ((value - least) * (height - 2 * margin)) / range,
+  ];
+  const [svg, line] = ["svg", "polyline"].map(
+    (tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
+  svg.setAttribute("class", "sparkline");
+  svg.setAttribute("viewBox", `0 0 ${width} ${height}`);
+  line.setAttribute("points", values.map(at).join(" "));
+  svg.append(line);
+  return svg;
+}
+
+// `kind` is a class that colours it.
+export function bar(value, largest, kind = "plain") {
+  const width = `${largest === 0 ? 0 : (100 * Math.abs(value)) / largest}%`;
+  return el("span.bar", null, el(`span.${kind}`, {style: {width}}));
+}
+
+// Each entry is [label, value].
+export function barList(entries, format) {
+  const largest = Math.max(...entries.map(([, value]) => Math.abs(value)));
+  return el("div.bar-list", null, entries.flatMap(([label, value]) => [
+    el("span", null, label),
+    bar(value, largest, value < 0 ? "grew" : "plain"),
+    el("span.number", null, format(value)),
+  ]));
+}
