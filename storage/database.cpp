@@ -10,6 +10,8 @@
 #include <mutex>
 #include <shared_mutex>
 
+#include "storage/silent_logger.h"
+
 namespace dexmill::storage {
 namespace {
 
@@ -40,8 +42,7 @@ rocksdb::Options options_for(Access access) {
   options.max_total_wal_size = 1 << 20;
   options.level0_file_num_compaction_trigger = 1;
   options.max_bytes_for_level_base = 8 << 20;
-  options.keep_log_file_num = 2;
-  options.max_log_file_size = 4 << 20;
+  options.info_log = std::make_shared<SilentLogger>();
   return options;
 }
 

@@ -1,6 +1,8 @@
 // Crashes, a full disk, retention and backups.
+#include <fmt/format.h>
+
+#include <atomic>
 #include <csignal>
-#include <future>
 
 #include "scheduler/service/child_process.h"
 #include "scheduler/service/retention.h"
@@ -138,10 +140,23 @@ TEST_F(Operation, AFullDiskRefusesWorkAndRecovers) {
   expect_refusal(small.call("POST", "/v1/jobs", std::string(100 << 20, 'x')), 503, "disk is full");
   wait_until([&] { return small.call("POST", "/v1/jobs", dex).status == 202; });
 
+  // Cancelling these writes more than the journal has set aside on the disk.
+  std::vector<std::string> apps(600);
+  for (size_t app = 0; app < apps.size(); ++app) {
+    apps[app] = fmt::format(R"({{"app": "{}", "input": {{"sha256": "{}", "name": "{:2000}"}}}})",
+                            app, storage::digest_of(as_bytes(dex)), "");
+  }
+  const std::string batch =
+      small.call("POST", "/v1/batches", fmt::format(R"({{"jobs": [{}]}})", fmt::join(apps, ",")))
+          .headers.at("Location");
   EXPECT_THROW(write_text(filler, std::string(160 << 20, 'x')), std::runtime_error);
   expect_refusal(small.call("POST", "/v1/jobs", dex), 503, "disk is full");
+  for (int attempt = 0; attempt < 3; ++attempt) {
+    EXPECT_THAT(small.call("DELETE", batch).status, testing::AnyOf(503, 200));
+  }
   EXPECT_THAT(small.get(artifact), testing::StartsWith("dex\n"));
   fs::remove(filler);
+  EXPECT_EQ(json_at(small.call("DELETE", batch).body, "/state"), "finished");
   EXPECT_EQ(json_at(small.finished_job(small.post_job("", package(1))), "/state"), "succeeded");
   process.signal(SIGTERM);
   EXPECT_EQ(process.wait().status, 0);
