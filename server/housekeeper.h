@@ -5,7 +5,7 @@
 #include <optional>
 #include <thread>
 
-#include "scheduler/job_service.h"
+#include "scheduler/service/job_service.h"
 #include "scheduler/service/retention.h"
 #include "server/log.h"
 

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <optional>
 
-#include "scheduler/job_service.h"
+#include "scheduler/service/job_service.h"
 #include "server/router.h"
 #include "storage/page.h"
 #include "support/result.h"

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "scheduler/job_service.h"
+#include "scheduler/service/job_service.h"
 #include "server/router.h"
 #include "storage/blob_store.h"
 #include "storage/history_store.h"

@@ -6,7 +6,7 @@
 #include <stop_token>
 #include <vector>
 
-#include "scheduler/job_service.h"
+#include "scheduler/service/job_service.h"
 #include "server/access.h"
 #include "server/housekeeper.h"
 #include "server/http_server.h"

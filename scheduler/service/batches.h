@@ -6,7 +6,7 @@
 #include <string>
 
 #include "api/batch.h"
-#include "scheduler/job_service.h"
+#include "scheduler/service/job_service.h"
 #include "storage/job_store.h"
 #include "support/result.h"
 

@@ -1,6 +1,6 @@
 // JobService's threads, which run jobs and enforce their deadlines.
-#include "scheduler/job_service.h"
 #include "scheduler/service/child_process.h"
+#include "scheduler/service/job_service.h"
 
 namespace dexmill::scheduler {
 namespace {

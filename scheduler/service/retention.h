@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "scheduler/job_service.h"
+#include "scheduler/service/job_service.h"
 #include "storage/blob_store.h"
 #include "storage/job_store.h"
 #include "support/result.h"

@@ -1,5 +1,5 @@
 // Taking jobs, and telling of them. Running them is in job_running.cpp.
-#include "scheduler/job_service.h"
+#include "scheduler/service/job_service.h"
 
 #include <algorithm>
 
