@@ -154,6 +154,7 @@ Result<std::string> Client::call(const std::string& method, const std::string& t
 
 Result<std::string> Client::create(const std::string& target, std::string_view json,
                                    const std::string& idempotency_key) const {
+  if (!idempotency_key.empty()) TRY(check_name("the idempotency key", idempotency_key));
   HttpCall call = prepare("POST", target);
   call.headers["Content-Type"] = "application/json";
   call.headers["Idempotency-Key"] =

@@ -1,8 +1,6 @@
 #include "api/token_json.h"
 
-#include <fmt/chrono.h>
-
-#include "api/json.h"
+#include "api/describe.h"
 
 namespace dexmill::api {
 namespace {
@@ -12,7 +10,7 @@ json::object describe(const storage::TokenRecord& token) {
           {"team", token.team},
           {"role", name_of(token.role)},
           {"note", token.note},
-          {"created_at", fmt::format("{:%FT%T}Z", fmt::gmtime(token.created_at / 1000))}};
+          {"created_at", time_or_null(token.created_at)}};
 }
 
 }  // namespace

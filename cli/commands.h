@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,6 +10,8 @@
 #include "api/client.h"
 #include "api/history_client.h"
 #include "api/job_request.h"
+#include "cli/budget.h"
+#include "cli/outputs.h"
 #include "support/result.h"
 
 namespace dexmill::cli {
@@ -18,6 +21,7 @@ struct OptimizeArguments {
   std::string output;
   std::string cache;     // Empty for none.
   unsigned threads = 0;  // Zero for one on each core.
+  Summary summary = Summary::kPrint;
 };
 Status optimize(OptimizeArguments arguments);
 
@@ -25,10 +29,24 @@ struct SubmitArguments {
   api::JobRequest job;
   std::string output;
   api::ServerAccess server;
-  std::optional<std::string> app;  // Without it the job is in no history.
-  std::optional<std::string> build;
+  std::map<std::string, std::string> fields;  // Those of api::kSubmissionFields that were given.
+  std::string idempotency_key;
+  std::string fallback;  // Empty, "local" or "copy".
+  BudgetArguments budget;
+  bool json = false;
 };
-Status submit(SubmitArguments arguments);
+Status submit(const SubmitArguments& arguments);
+
+struct BatchArguments {
+  std::string file;
+  bool all_apps = false;
+  api::JobRequest options;  // For each app that has an input.
+  api::ServerAccess server;
+  std::map<std::string, std::string> fields;  // As for `submit`.
+  std::string idempotency_key;
+  bool json = false;
+};
+Status batch(const BatchArguments& arguments);
 
 struct ServeArguments {
   std::string data;

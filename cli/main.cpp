@@ -13,11 +13,7 @@ constexpr int kExitBadInput = 2;
 constexpr int kExitOverBudget = 3;
 constexpr int kExitInterrupted = 130;
 
-// Adds IN and every option of a job.
-void add_job(CLI::App& command, api::JobRequest& job) {
-  command.add_option("IN", job.input.name, "An APK, an AAB, a DEX file or a zip of DEX files.")
-      ->type_name("")
-      ->required();
+void add_job_options(CLI::App& command, api::JobRequest& job) {
   for (const api::OptionSpec& spec : api::job_option_table()) {
     const std::string name(spec.name);
     std::string flag = "--" + name;
@@ -49,6 +45,13 @@ void add_job(CLI::App& command, api::JobRequest& job) {
                   "rules, mapping and seeds there.")
       ->type_name("DIR")
       ->check(CLI::Validator(CLI::ExistingDirectory).description(""));
+}
+
+void add_job(CLI::App& command, api::JobRequest& job) {
+  command.add_option("IN", job.input.name, "An APK, an AAB, a DEX file or a zip of DEX files.")
+      ->type_name("")
+      ->required();
+  add_job_options(command, job);
 }
 
 void add_output(CLI::App& command, std::string& output) {
@@ -99,6 +102,74 @@ void add_server(CLI::App& command, api::ServerAccess& server) {
 void add_json(CLI::App& command, bool& json) {
   command.add_flag("--json", json,
                    "Print the result as JSON, and nothing else on standard output.");
+}
+
+// One of api::kSubmissionFields.
+CLI::Option* add_field(CLI::App& command, std::map<std::string, std::string>& fields,
+                       const std::string& name, const std::string& type, const std::string& help) {
+  const auto take = [&fields, name](const std::string& value) { fields[name] = value; };
+  return command.add_option_function<std::string>("--" + name, take, help)->type_name(type);
+}
+
+void add_idempotency_key(CLI::App& command, std::string& key) {
+  command
+      .add_option("--idempotency-key", key,
+                  "A later run with this key gets this run's result. Default: a new key.")
+      ->type_name("KEY");
+}
+
+void add_budget(CLI::App& command, BudgetArguments& budget) {
+  command
+      .add_option("--budget", budget.limits,
+                  "Exit with 3 over this size or growth: 12MB, +1%, methods.total=+500. Repeats.")
+      ->type_name("LIMIT")
+      ->allow_extra_args(false);
+  add_name(command, "--base", budget.base, "The build from which growth counts.")
+      ->type_name("BUILD");
+  add_name(command, "--base-branch", budget.base_branch, "Or the latest build of this branch.")
+      ->type_name("NAME");
+}
+
+CLI::App* add_submit(CLI::App& app, SubmitArguments& arguments) {
+  CLI::App* command =
+      app.add_subcommand("submit", "Send an app to a server, and fetch the result.");
+  add_output(*command, arguments.output);
+  add_server(*command, arguments.server);
+  const auto add = std::bind_front(add_field, std::ref(*command), std::ref(arguments.fields));
+  CLI::Option* name = add("app", "NAME", "The app whose history gets this build.");
+  add("build", "ID", "This build's name. Default: the job's id.")->needs(name);
+  add("commit", "HASH", "A label for the history.");
+  add("branch", "NAME", "A label for the history.");
+  add("variant", "NAME", "A label for the history.");
+  add("priority", "interactive|batch", "Interactive, the default, overtakes batch.");
+  add("deadline", "SECONDS", "Fail unless the job has finished this long after it was accepted.");
+  add_idempotency_key(*command, arguments.idempotency_key);
+  command
+      ->add_option("--fallback", arguments.fallback,
+                   "If the server is down: optimize here, or copy the input as it is.")
+      ->type_name("local|copy")
+      ->check(CLI::IsMember({"local", "copy"}).description(""));
+  add_budget(*command, arguments.budget);
+  add_json(*command, arguments.json);
+  add_job(*command, arguments.job);
+  return command;
+}
+
+CLI::App* add_batch(CLI::App& app, BatchArguments& arguments) {
+  CLI::App* command =
+      app.add_subcommand("batch", "Have a server optimize many apps, as a nightly run.");
+  command->add_option("FILE", arguments.file, "CSV with a header such as app,input,build.")
+      ->type_name("");
+  command->add_flag("--all-apps", arguments.all_apps,
+                    "In place of FILE: the latest stored input of every app.");
+  add_server(*command, arguments.server);
+  add_field(*command, arguments.fields, "build", "ID", "The name of each build that has none.");
+  add_field(*command, arguments.fields, "deadline", "SECONDS",
+            "Fail what has not finished by then.");
+  add_idempotency_key(*command, arguments.idempotency_key);
+  add_json(*command, arguments.json);
+  add_job_options(*command, arguments.options);
+  return command;
 }
 
 void add_token_commands(CLI::App& app, TokenArguments& arguments, Status& status) {
@@ -310,17 +381,10 @@ int run(int argc, char** argv) {
   command->callback([&] { status = optimize(std::move(optimizing)); });
 
   SubmitArguments submitting;
-  command = app.add_subcommand("submit", "Send an app to a server, and fetch the result.");
-  add_output(*command, submitting.output);
-  add_server(*command, submitting.server);
-  CLI::Option* app_name =
-      add_name(*command, "--app", submitting.app, "The app whose history gets this build.")
-          ->type_name("NAME");
-  add_name(*command, "--build", submitting.build, "This build's name. Default: the job's id.")
-      ->type_name("ID")
-      ->needs(app_name);
-  add_job(*command, submitting.job);
-  command->callback([&] { status = submit(std::move(submitting)); });
+  add_submit(app, submitting)->callback([&] { status = submit(submitting); });
+
+  BatchArguments batching;
+  add_batch(app, batching)->callback([&] { status = batch(batching); });
 
   ServeArguments serving;
   command = app.add_subcommand("serve", "Run the server until SIGINT or SIGTERM.");

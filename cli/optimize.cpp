@@ -11,7 +11,7 @@ namespace dexmill::cli {
 Status optimize(OptimizeArguments arguments) {
   const Interruption interruption;
   api::ResolvedJob job = TRY(resolve_locally(arguments.job));
-  Outputs outputs = TRY(Outputs::prepare(arguments.output));
+  Outputs outputs = TRY(Outputs::prepare(arguments.output, arguments.summary));
   std::unique_ptr<storage::Cache> cache;
   if (!arguments.cache.empty()) cache = TRY(storage::Cache::open(arguments.cache));
 

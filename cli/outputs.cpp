@@ -50,8 +50,11 @@ std::string method_counts(const json::value& report) {
 
 }  // namespace
 
-Outputs::Outputs(Pending artifact, Pending mapping, Pending report)
-    : artifact_(std::move(artifact)), mapping_(std::move(mapping)), report_(std::move(report)) {}
+Outputs::Outputs(Pending artifact, Pending mapping, Pending report, Summary summary)
+    : artifact_(std::move(artifact)),
+      mapping_(std::move(mapping)),
+      report_(std::move(report)),
+      summary_(summary) {}
 
 Result<Outputs::Pending> Outputs::prepare_one(const std::string& name) {
   std::error_code error;
@@ -65,11 +68,11 @@ Result<Outputs::Pending> Outputs::prepare_one(const std::string& name) {
   return Pending{name, std::move(target), *std::move(file)};
 }
 
-Result<Outputs> Outputs::prepare(const std::string& output) {
+Result<Outputs> Outputs::prepare(const std::string& output, Summary summary) {
   Pending artifact = TRY(prepare_one(output));
-  Pending mapping = TRY(prepare_one(output + ".mapping.txt"));
-  Pending report = TRY(prepare_one(output + ".report.json"));
-  return Outputs(std::move(artifact), std::move(mapping), std::move(report));
+  Pending mapping = TRY(prepare_one(mapping_name(output)));
+  Pending report = TRY(prepare_one(report_name(output)));
+  return Outputs(std::move(artifact), std::move(mapping), std::move(report), summary);
 }
 
 // That of an earlier run would not be about this OUT.
@@ -92,11 +95,15 @@ Status Outputs::commit(std::string_view mapping, std::string_view profile,
   for (Pending* pending : {&mapping_, &report_, &artifact_}) {
     TRY(pending->file.rename_to(pending->target));
   }
-  return print_summary(report_json, !profile.empty());
+  const json::value report = TRY(api::parse_json(report_json).within(report_.name));
+  if (summary_ == Summary::kPrint) print_summary(report, !profile.empty());
+  for (const json::value& warning : report.at("warnings").as_array()) {
+    fmt::print(stderr, "dexmill: warning: {}\n", std::string_view(warning.as_string()));
+  }
+  return {};
 }
 
-Status Outputs::print_summary(std::string_view report_json, bool has_profile) const {
-  const json::value report = TRY(api::parse_json(report_json).within(report_.name));
+void Outputs::print_summary(const json::value& report, bool has_profile) const {
   const std::string_view kind = report.at("input_kind").as_string();
   fmt::print("DEX      {}\n", size_change(report.at("dex_bytes")));
   if (kind != "dex") fmt::print("Package  {}\n", size_change(report.at("package_bytes")));
@@ -107,17 +114,14 @@ Status Outputs::print_summary(std::string_view report_json, bool has_profile) co
                std::string_view(profile.at("name").as_string()));
   }
   fmt::print("Output   {}{}\n", artifact_.name,
-             kind == "apk"   ? " (aligned and unsigned: sign it with apksigner)"
+             report.as_object().contains("unoptimized") ? " (a copy of the input)"
+             : kind == "apk" ? " (aligned and unsigned: sign it with apksigner)"
              : kind == "aab" ? " (unsigned: sign it with jarsigner)"
                              : "");
   fmt::print("Mapping  {}{}\nReport   {}\n", mapping_.name,
              mapping_advice(report.at("lines").as_string()), report_.name);
   if (has_profile) fmt::print("Profile  {}\n", profile_name());
   std::fflush(stdout);
-  for (const json::value& warning : report.at("warnings").as_array()) {
-    fmt::print(stderr, "dexmill: warning: {}\n", std::string_view(warning.as_string()));
-  }
-  return {};
 }
 
 }  // namespace dexmill::cli

@@ -47,6 +47,17 @@ void ProgressBar::show(std::string_view label, double fraction) {
                    percent, label));
 }
 
+void ProgressBar::report(std::string_view subject, std::string_view label, double fraction) {
+  if (visible_) return show(label, fraction);
+  note(fmt::format("{}: {}{}", subject, label,
+                   fraction > 0 ? fmt::format(", {:.0f}%", 100 * fraction) : ""));
+}
+
+void ProgressBar::note(std::string_view text) {
+  clear();
+  fmt::print(stderr, "dexmill: {}\n", text);
+}
+
 void ProgressBar::draw(const std::string& line) {
   const std::lock_guard lock(mutex_);
   if (line == line_) return;

@@ -34,6 +34,10 @@ class ProgressBar {
 
   bool visible() const { return visible_; }
   void show(std::string_view label, double fraction);
+  // As `show`. Where there is no bar, it prints a line, so call it seldom.
+  void report(std::string_view subject, std::string_view label, double fraction);
+  // Prints a line that stays.
+  void note(std::string_view text);
   void clear() { draw(""); }
 
  private:

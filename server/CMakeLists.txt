@@ -10,3 +10,5 @@ find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED)
 find_file(D3_HIERARCHY_JS d3-hierarchy.min.js PATHS /usr/share/nodejs/d3-hierarchy/dist REQUIRED)
 dexmill_embed(dexmill_server server/dashboard_files.h dexmill::server::dashboard_files
               ${dashboard} ${CHART_JS} ${D3_HIERARCHY_JS})
+dexmill_embed(dexmill_server server/openapi.h dexmill::server::openapi_files
+              ${CMAKE_CURRENT_SOURCE_DIR}/openapi_source.json)

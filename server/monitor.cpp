@@ -138,25 +138,27 @@ void Monitor::note_finished(const storage::JobRecord& job) {
   }
   log_.write("job", {{"id", job.id},
                      {"state", state},
+                     {"team", job.team},
                      {"app", job.app},
                      {"build", job.build},
+                     {"batch", job.batch},
                      {"queue_seconds", queued},
                      {"run_seconds", ran},
                      {"error", job.error.message}});
 }
 
-std::string Monitor::metrics(const Levels& now) const {
+std::string Monitor::metrics(const scheduler::Load& load, size_t connections) const {
   std::vector<prometheus::MetricFamily> all = families_->registry.Collect();
-  all.insert(
-      all.end(),
-      {reading("dexmill_jobs_queued", "Jobs that wait.", now.jobs_queued),
-       reading("dexmill_jobs_running", "Jobs that run.", now.jobs_running),
-       reading("dexmill_memory_reserved_bytes", "Estimated for running jobs.", now.memory_reserved),
-       reading("dexmill_memory_limit_bytes", "What jobs may reserve.", now.memory_limit),
-       reading("dexmill_http_connections", "Open connections.", now.connections),
-       reading("process_cpu_seconds_total", "CPU time.", cpu_seconds(), MetricType::Counter),
-       reading("process_resident_memory_bytes", "Resident memory.", resident_bytes()),
-       reading("process_open_fds", "Open files and sockets.", open_files())});
+  all.insert(all.end(),
+             {reading("dexmill_jobs_queued", "Jobs that wait.", load.queued),
+              reading("dexmill_jobs_running", "Jobs that run.", load.running),
+              reading("dexmill_memory_reserved_bytes", "Estimated for running jobs.",
+                      load.memory_reserved),
+              reading("dexmill_memory_limit_bytes", "What jobs may reserve.", load.memory_limit),
+              reading("dexmill_http_connections", "Open connections.", connections),
+              reading("process_cpu_seconds_total", "CPU time.", cpu_seconds(), MetricType::Counter),
+              reading("process_resident_memory_bytes", "Resident memory.", resident_bytes()),
+              reading("process_open_fds", "Open files and sockets.", open_files())});
   return prometheus::TextSerializer().Serialize(all);
 }
 

@@ -1,30 +1,19 @@
 // Puts what the server does into its log and its Prometheus metrics.
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <string>
 
+#include "scheduler/service/admission.h"
 #include "server/http.h"
 #include "server/log.h"
-
-namespace dexmill::storage {
-struct JobRecord;
-}
+#include "storage/job_record.h"
 
 namespace dexmill::server {
 
 // Safe on any thread. No metric names a team, an app or a build: every team may read them.
 class Monitor {
  public:
-  struct Levels {
-    uint64_t connections = 0;
-    uint64_t jobs_queued = 0;
-    uint64_t jobs_running = 0;
-    uint64_t memory_reserved = 0;
-    uint64_t memory_limit = 0;
-  };
-
   explicit Monitor(Log log);
   ~Monitor();
 
@@ -32,7 +21,7 @@ class Monitor {
   void note_finished(const storage::JobRecord& job);
 
   // In Prometheus's text format.
-  std::string metrics(const Levels& now) const;
+  std::string metrics(const scheduler::Load& load, size_t connections) const;
 
  private:
   struct Families;

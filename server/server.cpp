@@ -1,5 +1,6 @@
 #include "server/server.h"
 
+#include "server/openapi.h"
 #include "server/routes.h"
 
 namespace dexmill::server {
@@ -30,10 +31,22 @@ Result<std::unique_ptr<Server>> Server::start(const ServerOptions& options,
 void Server::add_operator_routes() {
   const auto healthy = [](const Call&) { return Action(json_response("{\"status\": \"ok\"}\n")); };
   routes_.push_back({"GET", "/healthz", Role::kAnyone, healthy});
+  routes_.push_back(
+      {"GET", "/readyz", Role::kAnyone, [=, this](const Call& call) -> Result<Action> {
+         if (!service_->draining()) return healthy(call);
+         return Error::of(ErrorKind::kUnavailable,
+                          "the server is stopping, and takes no new jobs.");
+       }});
   routes_.push_back({"GET", "/metrics", Role::kRead, [this](const Call&) {
-                       return Action(Response{200,
-                                              {{"Content-Type", "text/plain; version=0.0.4"}},
-                                              monitor_.metrics({http_->connections()})});
+                       return Action(
+                           Response{200,
+                                    {{"Content-Type", "text/plain; version=0.0.4"}},
+                                    monitor_.metrics(service_->load(), http_->connections())});
+                     }});
+  routes_.push_back({"GET", "/openapi.json", Role::kAnyone, [this](const Call&) {
+                       return Action(Slow{[this]() -> Result<Response> {
+                         return json_response(TRY(openapi_document(routes_)));
+                       }});
                      }});
 }
 

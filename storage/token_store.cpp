@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 
 #include "storage/digest.h"
+#include "storage/job_record.h"
 #include "support/temporary_file.h"
 
 namespace dexmill::storage {
@@ -46,9 +46,7 @@ Result<IssuedToken> TokenStore::issue(const std::string& team, Role role, const 
   TRY(check_team(team));
   // 192 random bits cannot be searched, so a plain hash needs neither salt nor stretching.
   std::string secret = std::string(kSecretPrefix) + random_name() + random_name() + random_name();
-  const auto now = std::chrono::system_clock::now().time_since_epoch();
-  TokenRecord record{team, role, note, digest_of(as_bytes(secret)),
-                     static_cast<uint64_t>(now / std::chrono::milliseconds(1))};
+  TokenRecord record{team, role, note, digest_of(as_bytes(secret)), now()};
   TRY(put(record));
   return IssuedToken{std::move(record), std::move(secret)};
 }

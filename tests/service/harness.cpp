@@ -143,7 +143,7 @@ TestServer::TestServer(const fs::path& data, server::ServerOptions options,
     : data_(must(storage::DataFolder::open(data))),
       tokens_(storage::open_file_token_store(data)),
       engine_(2, &data_->cache()) {
-  options.address = {"127.0.0.1", 0};
+  options.address.ip = "127.0.0.1";
   const scheduler::JobService::Parts parts{.jobs = data_->jobs(),
                                            .blobs = data_->blobs(),
                                            .run = std::bind_front(&TestServer::run_job, this),
