@@ -19,6 +19,8 @@ namespace beast = boost::beast;
 namespace http = beast::http;
 
 constexpr size_t kPieceBytes = 256 << 10;
+// A machine that is off sends no refusal.
+constexpr std::chrono::seconds kPatienceToConnect(10);
 
 // Asio's blocking calls can neither time out nor be cancelled, so each step is an asynchronous one
 // that is run to its end.
@@ -31,6 +33,7 @@ class Connection {
         call_.cancel, [this] { asio::post(io_, [this] { stream_.tcp().close(); }); });
     TRY(connect());
     if (call_.tls) TRY(shake_hands());
+    patience_ = call_.patience;
     const Status sent = send();
     // A server that refuses a request may hang up before all of it is sent; its reply says why.
     Result<HttpReply> reply = receive();
@@ -60,7 +63,7 @@ class Connection {
   template <class Start>
   Status step(const Start& start) {
     beast::error_code outcome;
-    stream_.tcp().expires_after(call_.patience);
+    stream_.tcp().expires_after(patience_);
     start([&outcome](beast::error_code error, const auto&...) { outcome = error; });
     io_.restart();
     io_.run();
@@ -163,6 +166,7 @@ class Connection {
   }
 
   const HttpCall& call_;
+  std::chrono::seconds patience_ = std::min(call_.patience, kPatienceToConnect);
   asio::io_context io_{1};
   std::optional<asio::ssl::context> tls_context_;
   Transport stream_{asio::ip::tcp::socket(io_)};

@@ -172,11 +172,19 @@ CLI::App* add_batch(CLI::App& app, BatchArguments& arguments) {
   return command;
 }
 
-void add_token_commands(CLI::App& app, TokenArguments& arguments, Status& status) {
+// CLI11 applies a variable to every command, also those that were not typed. If they shared their
+// arguments, it would overwrite a flag.
+struct TokenCommands {
+  TokenArguments creating;
+  TokenArguments listing;
+  TokenArguments revoking;
+};
+
+void add_token_commands(CLI::App& app, TokenCommands& all, Status& status) {
   CLI::App* token = app.add_subcommand("token", "Make, list and revoke the tokens of teams.");
   token->require_subcommand(1);
   const auto add = [&](const std::string& name, const std::string& help,
-                       Status (*run)(const TokenArguments&)) {
+                       Status (*run)(const TokenArguments&), TokenArguments& arguments) {
     CLI::App* command = token->add_subcommand(name, help);
     command
         ->add_option("--data", arguments.data,
@@ -188,14 +196,15 @@ void add_token_commands(CLI::App& app, TokenArguments& arguments, Status& status
     command->callback([&arguments, &status, run] { status = run(arguments); });
     return command;
   };
-  CLI::App* command = add("create", "Print a new token. It cannot be shown again.", create_token);
-  command->add_option("--role", arguments.role, "Each may do what those before it may.")
+  CLI::App* command =
+      add("create", "Print a new token. It cannot be shown again.", create_token, all.creating);
+  command->add_option("--role", all.creating.role, "Each may do what those before it may.")
       ->type_name("read|submit|admin")
       ->capture_default_str();
-  command->add_option("--note", arguments.note, "What it is for.")->type_name("TEXT");
-  add("list", "List the tokens, without their secrets.", list_tokens);
-  add("revoke", "End a token at once.", revoke_token)
-      ->add_option("ID", arguments.id, "As listed. With --data, the token itself will do.")
+  command->add_option("--note", all.creating.note, "What it is for.")->type_name("TEXT");
+  add("list", "List the tokens, without their secrets.", list_tokens, all.listing);
+  add("revoke", "End a token at once.", revoke_token, all.revoking)
+      ->add_option("ID", all.revoking.id, "As listed. With --data, the token itself will do.")
       ->type_name("")
       ->required();
 }
@@ -417,7 +426,7 @@ int run(int argc, char** argv) {
   BackupArguments backups;
   add_backup_commands(app, backups, status);
 
-  TokenArguments tokens;
+  TokenCommands tokens;
   add_token_commands(app, tokens, status);
 
   ExplainArguments explaining;

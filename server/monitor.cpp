@@ -85,7 +85,11 @@ struct Monitor::Families {
   Family<Counter>& cache = counter("dexmill_cache_methods_total", "Look-ups of methods.");
 };
 
-Monitor::Monitor(Log log) : log_(std::move(log)), families_(std::make_unique<Families>()) {}
+Monitor::Monitor(Log log) : log_(std::move(log)), families_(std::make_unique<Families>()) {
+  // An alert on the rate of failures would miss the one that made its series.
+  for (const char* state : {"succeeded", "failed", "cancelled"})
+    families_->jobs.Add({{"state", state}});
+}
 
 Monitor::~Monitor() = default;
 

@@ -70,9 +70,10 @@ TEST_F(Access, AnAdminManagesItsTeamsTokensFromAfar) {
   TestServer server(data.path());
   const Endpoint admin = server.make_token("shop", Role::kAdmin);
   const auto token = [&](const Endpoint& caller, Words arguments) {
-    arguments.insert(arguments.begin(), "token");
+    arguments.insert(arguments.begin(),
+                     {"env", "DEXMILL_TOKEN=the-flag-wins", DEXMILL_BINARY, "token"});
     arguments.insert(arguments.end(), {"--server", caller.url(), "--token", caller.token + "\r\n"});
-    return dexmill(arguments);
+    return Process(arguments, work.path()).wait();
   };
   const std::string made = token(admin, {"create", "--role", "read", "--json"}).out;
   const Endpoint reader{server.port, json_at(made, "/token")};

@@ -76,6 +76,7 @@ Process::Process(const std::vector<std::string>& command, const fs::path& folder
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, 1, (streams_ / "out").c_str(), O_WRONLY, 0);
   posix_spawn_file_actions_addopen(&actions, 2, err.c_str(), O_WRONLY | O_NOCTTY, 0);
+  posix_spawn_file_actions_addclosefrom_np(&actions, 3);  // Such as a TestServer's socket.
   posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
   std::vector<char*> arguments(command.size() + 1);
   std::ranges::transform(command, arguments.begin(),

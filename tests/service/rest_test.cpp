@@ -1,14 +1,11 @@
 // The REST API, over real sockets, RocksDB and the engine.
-#include <arpa/inet.h>
 #include <gmock/gmock.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 #include <array>
 #include <future>
 
 #include "storage/digest.h"
-#include "tests/service/harness.h"
+#include "tests/service/sockets.h"
 
 namespace dexmill::harness {
 namespace {
@@ -43,17 +40,9 @@ class Rest : public testing::Test {
 
   // Sends these bytes, and gives all that comes back until the server closes the connection.
   std::string exchange(std::string_view bytes) const {
-    const int socket = ::socket(AF_INET, SOCK_STREAM, 0);
-    const sockaddr_in address{AF_INET, htons(server->port), {htonl(INADDR_LOOPBACK)}};
-    EXPECT_EQ(connect(socket, reinterpret_cast<const sockaddr*>(&address), sizeof address), 0);
-    EXPECT_EQ(send(socket, bytes.data(), bytes.size(), MSG_NOSIGNAL), ssize(bytes));
-    std::string reply;
-    std::array<char, 4096> piece{};
-    for (ssize_t size = 0; (size = read(socket, piece.data(), piece.size())) > 0;) {
-      reply.append(piece.data(), size);
-    }
-    close(socket);
-    return reply;
+    const Socket socket = Socket::connect_to(*server);
+    socket.send(bytes);
+    return socket.receive();
   }
 
   const std::string dex = sample_dex();
