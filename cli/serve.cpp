@@ -31,11 +31,12 @@ void allow_many_connections() {
 }
 
 Result<scheduler::QueueLimits> queue_limits(const ServeArguments& arguments) {
-  constexpr uint64_t kServerBytes = 128 << 20;  // Databases, the cache's buffers, connections.
+  constexpr uint64_t kLeastBytes = 256 << 20;
+  constexpr uint64_t kServerBytes = 192 << 20;  // Databases, the cache's buffers, connections.
   const uint64_t memory = arguments.memory != 0 ? arguments.memory : usable_memory() / 4 * 3;
-  if (memory < 2 * kServerBytes) {
+  if (memory < kLeastBytes) {
     return Error::bad_input("--memory is {} MiB. Give at least {}M.", memory >> 20,
-                            2 * kServerBytes >> 20);
+                            kLeastBytes >> 20);
   }
   scheduler::QueueLimits limits{.memory = memory - kServerBytes,
                                 .teams_share_cache = arguments.share_cache};

@@ -110,6 +110,17 @@ TEST_F(Operation, NeitherAStopNorAChildThatCannotStartCountsAgainstAJob) {
   EXPECT_EQ(end_of(ids[0]), "succeeded");
 }
 
+TEST_F(Operation, ServeRefusesLimitsThatMakeNoSense) {
+  for (const auto& [option, message] : {std::pair("--memory=100M", "at least 256M"),
+                                        {"--memory=lots", "--memory"},
+                                        {"--nightly=2am", "such as 02:30"},
+                                        {"--history-days=0", "--history-days"}}) {
+    const Outcome outcome = dexmill({"serve", "--data", "new", "--listen", "127.0.0.1:0", option});
+    EXPECT_EQ(outcome.status, 2) << option;
+    EXPECT_THAT(outcome.err, HasSubstr(message));
+  }
+}
+
 TEST_F(Operation, AChildThatOverrunsTheMemoryIsKilled) {
   const scheduler::JobOutcome outcome =
       must(scheduler::run_in_child({"/bin/sleep", "3600"}, 1, {}, {}));
