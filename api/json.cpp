@@ -1,5 +1,7 @@
 #include "api/json.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <boost/json/parser.hpp>
 #include <boost/json/serialize.hpp>
@@ -10,7 +12,17 @@
 namespace dexmill::api {
 namespace {
 
-std::string quoted(std::string_view text) { return json::serialize(without_invalid_utf8(text)); }
+void print_text(std::string_view text, std::string& out) {
+  // Nearly all text is such, and a page of history has a hundred thousand keys.
+  const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
+  if (std::ranges::all_of(text, is_plain)) {
+    out += '"';
+    out += text;
+    out += '"';
+  } else {
+    out += json::serialize(without_invalid_utf8(text));
+  }
+}
 
 // Boost.JSON writes only one line, and 0.25 as 2.5E-1.
 void print(const json::value& value, size_t depth, std::string& out) {
@@ -27,7 +39,8 @@ void print(const json::value& value, size_t depth, std::string& out) {
     out += '{';
     for (const json::key_value_pair& member : *object) {
       next_item();
-      out += quoted(member.key()) + ": ";
+      print_text(member.key(), out);
+      out += ": ";
       print(member.value(), depth + 1, out);
     }
     close_with('}');
@@ -39,7 +52,9 @@ void print(const json::value& value, size_t depth, std::string& out) {
     }
     close_with(']');
   } else if (value.is_string()) {
-    out += quoted(value.get_string());
+    print_text(value.get_string(), out);
+  } else if (value.is_int64()) {
+    out += fmt::format_int(value.get_int64()).c_str();
   } else if (value.is_double()) {
     out += fmt::format("{:.6g}", value.get_double());
   } else {
@@ -52,7 +67,8 @@ void print(const json::value& value, size_t depth, std::string& out) {
 std::string to_text(const json::value& value) {
   std::string text;
   print(value, 0, text);
-  return text + '\n';
+  text += '\n';
+  return text;
 }
 
 Result<json::value> parse_json(std::string_view text) {

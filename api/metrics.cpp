@@ -82,7 +82,8 @@ std::string format_number(double number) {
 std::string format_change(double change) { return (change > 0 ? "+" : "") + format_number(change); }
 
 std::string format_percent(double change, double base) {
-  return base == 0 ? "" : fmt::format("{:+.2f}%", 100 * change / base);
+  if (base == 0) return "";
+  return change == 0 ? "0%" : fmt::format("{:+.2f}%", 100 * change / base);
 }
 
 }  // namespace dexmill::api

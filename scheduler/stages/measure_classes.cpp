@@ -79,13 +79,32 @@ storage::ClassSize measure(const JobState& job, const dex::Class& defined, Strin
   return size;
 }
 
+bool holds_outlines(const dex::Class& defined) {
+  return !defined.methods.empty() && std::ranges::all_of(defined.methods, &dex::Method::is_outline);
+}
+
+// These classes are named anew in each build, and would fill every diff. So they count as one.
+storage::ClassSize measure_outlines(const JobState& job, std::span<const dex::Class*> holders) {
+  storage::ClassSize all{"dexmill.Outlines"};
+  StringList strings;
+  for (const dex::Class* holder : holders) {
+    const storage::ClassSize one = measure(job, *holder, strings);
+    all.bytes += one.bytes;
+    all.methods += one.methods;
+  }
+  return all;
+}
+
 }  // namespace
 
 void measure_classes(JobState& job) {
   if (!job.spec.measure_classes) return;
   std::vector<const dex::Class*> classes;
+  std::vector<const dex::Class*> holders;
   for (const dex::DexFile& file : job.program.files) {
-    for (const dex::Class& defined : file.classes) classes.push_back(&defined);
+    for (const dex::Class& defined : file.classes) {
+      (holds_outlines(defined) ? holders : classes).push_back(&defined);
+    }
   }
   storage::ClassSizes sizes{job.input_mapping || !mapping::is_minified(job.program)};
   sizes.classes.resize(classes.size());
@@ -96,6 +115,7 @@ void measure_classes(JobState& job) {
       sizes.classes[index] = measure(job, *classes[index], strings);
     }
   });
+  if (!holders.empty()) sizes.classes.push_back(measure_outlines(job, holders));
   job.result.class_sizes = storage::encode_sizes(sizes);
 }
 

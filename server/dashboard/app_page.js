@@ -1,11 +1,13 @@
 // One app over time.
 import * as api from "./api.js";
 import {sizeChart, timeChart} from "./charts.js";
-import {button, card, chip, el, go, heading, link, note, pagedTable, select, stateBadge, tiles}
-  from "./dom.js";
-import {ago, bytes, change, count, saved, seconds, totalSeconds} from "./format.js";
+import {button, card, chip, el, fill, go, heading, link, note, pagedTable, select, stateBadge,
+        tiles} from "./dom.js";
+import {ago, bytes, change, count, saved, seconds, shortCommit, totalSeconds} from "./format.js";
 
 const CHART_POINTS = 200;
+const SIZES = [["dex_bytes.after", "Optimized DEX"], ["dex_bytes.before", "Input DEX"],
+               ["package_bytes.after", "Package"]];
 
 // A build is compared with the row below it.
 function buildColumns(app) {
@@ -16,20 +18,20 @@ function buildColumns(app) {
   return [
     ["Build", "name", ({build}) => link({app, build}, build)],
     ["Labels", "", (build) => [build.nightly && "nightly", build.branch, build.variant].map(chip)],
-    ["Commit", "code", ({commit}) => commit && el("span", {title: commit}, commit.slice(0, 10))],
+    ["Commit", "", (build) => shortCommit(build.commit)],
     ["State", "", (build) => stateBadge(build.state)],
     ["DEX", "number", measured((metrics) => bytes(metrics.dex_bytes.after))],
     ["Diff", "number", growth],
     ["Saved", "number", measured((metrics) => saved(metrics.dex_bytes))],
-    ["Methods", "number", measured((metrics) => count(metrics.methods.total))],
+    ["Input methods", "number", measured((metrics) => count(metrics.methods.total))],
     ["Time", "number", measured((metrics) => seconds(totalSeconds(metrics)))],
     ["Submitted", "number", (build) => ago(build.created_at)],
   ];
 }
 
 function filters(place, points) {
-  const choice = (key, label, options) => Object.assign(
-    select(options, place[key] ?? "", (value) => go({...place, [key]: value})), {ariaLabel: label});
+  const choice = (key, label, options) =>
+    select(label, options, place[key] ?? "", (value) => go({...place, [key]: value}));
   const byLabel = (key, any) => {
     const seen = new Set([place[key], ...points.map((point) => point[key])].filter(Boolean));
     const options = [...seen].sort().map((name) => [name, name]);
@@ -48,7 +50,16 @@ function latestFigures([latest, previous]) {
   return tiles(["DEX", bytes(dex.after), trend("dex_bytes.after")],
                ["Saved", saved(dex), `${bytes(dex.before - dex.after)} of ${bytes(dex.before)}`],
                ["Package", bytes(value("package_bytes.after")), trend("package_bytes.after")],
-               ["Methods", count(value("methods.total")), trend("methods.total", count)]);
+               ["Input methods", count(value("methods.total")), trend("methods.total", count)]);
+}
+
+function sizeCard(points, onPick, signal) {
+  const holder = el("div");
+  const draw = (name) =>
+    fill(holder, sizeChart(points, SIZES.find(([own]) => own === name), onPick, signal));
+  const [[first]] = SIZES;
+  draw(first);
+  return card("Size", holder, select("metric", SIZES, first, draw));
 }
 
 export async function appPage(place, view) {
@@ -64,7 +75,7 @@ export async function appPage(place, view) {
     const times = (await api.json(path, {...filter, name})).points;
     const open = (point) => go({job: point.job});
     return el("div.halves", null,
-              card("Size", sizeChart([...points].reverse(), open, view.signal)),
+              sizeCard([...points].reverse(), open, view.signal),
               card("Time", timeChart(times.reverse(), phases, open, view.signal)));
   };
   const loadBuilds = (cursor) => api.json(`${api.appPath(app)}/builds`, {branch, limit: 25, cursor});

@@ -1,9 +1,9 @@
 // One job: that which the place names, or that which stands for its build.
 import * as api from "./api.js";
 import {barList} from "./charts.js";
-import {button, card, chip, el, fill, heading, link, note, pagedTable, problem, select, stateBadge,
+import {button, card, chip, el, fill, heading, link, pagedTable, problem, select, stateBadge,
         tiles} from "./dom.js";
-import {ago, bytes, count, percent, saved, seconds, totalSeconds} from "./format.js";
+import {ago, bytes, count, percent, saved, seconds, shortCommit, totalSeconds} from "./format.js";
 import {isLive, outcome, progressBar} from "./jobs.js";
 import {treemap} from "./treemap.js";
 
@@ -40,20 +40,30 @@ function figures(report) {
   const size = (label, sizes) =>
     [label, bytes(sizes.after), `${saved(sizes)} saved of ${bytes(sizes.before)}`];
   return tiles(size("DEX", dex), size("Package", whole),
-               ["Methods", count(methods.total), `${count(methods.rewritten)} rewritten`],
+               ["Input methods", count(methods.total), `${count(methods.rewritten)} rewritten`],
                ["Time", seconds(totalSeconds(report)),
                 `${percent(cache.hits, cache.hits + cache.misses)} from the cache`]);
 }
 
-function savings(report) {
-  const entries = Object.entries(report.passes)
-    .map(([name, metrics]) => [name, metrics.bytes_saved])
-    .filter(([, amount]) => amount)
+// Each pass with the sum of its metrics that fit `pattern`, largest first.
+function byPass(report, pattern) {
+  const sum = (metrics) => Object.entries(metrics).reduce(
+    (total, [name, amount]) => total + (pattern.test(name) ? amount : 0), 0);
+  return Object.entries(report.passes)
+    .map(([pass, metrics]) => [pass, sum(metrics)])
+    .filter(([, amount]) => amount !== 0)
     .sort((left, right) => right[1] - left[1]);
-  if (entries.length === 0) return note("No pass saved anything.");
+}
+
+function savings(report) {
+  const estimates = byPass(report, /^bytes_saved$/);
   const total = report.dex_bytes.before - report.dex_bytes.after;
-  return el("div", null, barList(entries, bytes),
-            note(`These are estimates, without strings and tables. In all, ${bytes(total)} went.`));
+  const rest = estimates.reduce((left, [, amount]) => left - amount, total);
+  const instructions = byPass(report, /^instructions_eliminated/);
+  return el("div", null,
+            barList([...estimates, ["strings, tables, layout", rest]], bytes),
+            instructions.length > 0 &&
+                [el("h3", null, "Instructions removed"), barList(instructions, count)]);
 }
 
 async function contents(job, signal) {
@@ -62,10 +72,10 @@ async function contents(job, signal) {
   const sizes = await load();
   const classesOf = async (name) => (name === "" ? sizes : await load({package: name})).classes;
   const map = treemap(sizes.packages, classesOf, signal);
-  const metric = select([["bytes", "Bytes"], ["methods", "Methods"]], "bytes", map.measure);
+  const measures = [["bytes", "Estimated bytes"], ["methods", "Methods"]];
   return card("Packages and classes", map.element,
               !sizes.original_names && el("small", null, "Minified names: no mapping was given"),
-              Object.assign(metric, {ariaLabel: "measure"}));
+              select("measure", measures, "bytes", map.measure));
 }
 
 function retraceCard(job) {
@@ -116,7 +126,8 @@ export async function buildPage(place, view) {
   view.crumbs.push(...app ? [[app, {app}], [build, {app, build}]] : [[job.id, {job: job.id}]]);
   const report = job.results && await api.json(`${api.jobPath(job.id)}/report`);
   const title = [el("span", null, build ?? job.id), !isLive(job) && stateBadge(job.state),
-                 ...[job.batch && "nightly", job.branch, job.variant, job.commit].map(chip),
+                 ...[job.batch && "nightly", job.branch, job.variant].map(chip),
+                 shortCommit(job.commit),
                  el("small", null, ago(job.created_at))];
   return Promise.all([
     heading(title, ...report ? downloads(job, report) : []),

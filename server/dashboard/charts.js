@@ -1,6 +1,6 @@
 // Charts over builds, drawn by Chart.js, and plain bars.
 import {el} from "./dom.js";
-import {bytes, localTime, seconds} from "./format.js";
+import {bytes, count, localTime, seconds} from "./format.js";
 
 const PALETTE_SIZE = 10;
 const MAX_LABEL_LENGTH = 14;
@@ -9,7 +9,8 @@ const styleValue = (name) => getComputedStyle(document.documentElement).getPrope
 export const paletteColor = (index) => styleValue(`--series-${index % PALETTE_SIZE}`);
 
 // `points` are oldest first. `onPick` gets the one that is clicked.
-function chart({type, title, points, datasets, format, formatTick, stacked, onPick, signal}) {
+function chart({type, title, points, datasets, format, formatTick, onPick, signal}) {
+  const stacked = type === "bar";
   const canvas = el("canvas", {role: "img", ariaLabel: title});
   const holder = el("div.chart", null, canvas);
   const shorten = (name) =>
@@ -31,11 +32,16 @@ function chart({type, title, points, datasets, format, formatTick, stacked, onPi
           stacked,
           grace: stacked ? 0 : "8%",
           grid: {color: styleValue("--line"), drawBorder: false},
-          ticks: {maxTicksLimit: 6, callback: formatTick ?? format},
+          ticks: {maxTicksLimit: 6, precision: stacked ? undefined : 0, callback: formatTick},
         },
       },
       plugins: {
-        legend: {position: "bottom", labels: {boxWidth: 9, boxHeight: 9}},
+        legend: {
+          display: datasets.length > 1,
+          position: "right",
+          reverse: true,
+          labels: {boxWidth: 9, boxHeight: 9},
+        },
         tooltip: {
           callbacks: {title: describe, label: (item) => ` ${item.dataset.label}: ${format(item.raw)}`},
         },
@@ -49,23 +55,22 @@ function chart({type, title, points, datasets, format, formatTick, stacked, onPi
 // With as many digits as tell one tick from the next.
 function byteTick(value, index, ticks) {
   const step = ticks.length > 1 ? ticks[1].value - ticks[0].value : value;
+  if (value < 1e6 && step < 100) return `${count(value)} B`;
   return bytes(value, Math.min(6, Math.max(1, -Math.floor(Math.log10(step / 1e6)))));
 }
 
-export function sizeChart(points, onPick, signal) {
-  const line = (label, name, index) => ({
+// One metric at a time: on the scale of several, the growth of one would not show.
+export function sizeChart(points, [name, label], onPick, signal) {
+  const datasets = [{
     label,
     data: points.map((point) => point.values[name]),
-    borderColor: paletteColor(index),
-    backgroundColor: paletteColor(index),
+    borderColor: paletteColor(0),
+    pointBackgroundColor: paletteColor(0),
+    backgroundColor: `${paletteColor(0)}1c`,
+    fill: "start",
     borderWidth: 2,
     pointRadius: points.length > 60 ? 0 : 3,
-    // On the scale of several, the growth of one would not show.
-    hidden: index > 0,
-  });
-  const datasets = [line("Optimized DEX", "dex_bytes.after", 0),
-                    line("Input DEX", "dex_bytes.before", 1),
-                    line("Package", "package_bytes.after", 2)];
+  }];
   return chart({type: "line", title: "Size over builds", points, datasets, format: bytes,
                 formatTick: byteTick, onPick, signal});
 }
@@ -78,7 +83,7 @@ export function timeChart(points, phases, onPick, signal) {
     maxBarThickness: 36,
   }));
   return chart({type: "bar", title: "Time over builds", points, datasets, format: seconds,
-                stacked: true, onPick, signal});
+                formatTick: (value) => `${Number(value.toPrecision(6))} s`, onPick, signal});
 }
 
 export function sparkline(values) {

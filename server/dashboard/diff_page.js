@@ -4,10 +4,11 @@ import {bar} from "./charts.js";
 import {button, card, chip, el, field, go, heading, note, select, table, tiles} from "./dom.js";
 import {bytes, change, count, percent} from "./format.js";
 
-const SHOWN_ROWS = 25;
+const SHOWN_ROWS = 10;
 
 const METRICS = [["DEX", "dex_bytes.after", bytes], ["Input DEX", "dex_bytes.before", bytes],
-                 ["Package", "package_bytes.after", bytes], ["Methods", "methods.total", count]];
+                 ["Package", "package_bytes.after", bytes],
+                 ["Input methods", "methods.total", count]];
 
 function figures(diff) {
   return tiles(...METRICS.map(([label, name, format]) => {
@@ -26,10 +27,10 @@ function className(name) {
 function changesCard(title, rows, total, showName, showMore) {
   const largest = Math.abs(rows[0]?.bytes.change);
   const columns = [
+    ["Change", "number", (row) => change(row.bytes.change)],
+    ["", "", (row) => bar(row.bytes.change, largest, row.bytes.change > 0 ? "grew" : "shrank")],
     ["Name", "long-name", ({name, status}) =>
       [el("span", null, showName(name)), status !== "changed" && chip(status)]],
-    ["", "", (row) => bar(row.bytes.change, largest, row.bytes.change > 0 ? "grew" : "shrank")],
-    ["Change", "number", (row) => change(row.bytes.change)],
     ["Methods", "number", (row) => change(row.methods.change, count)],
     ["Size", "number", (row) => bytes(row.bytes.head)],
   ];
@@ -47,7 +48,7 @@ export async function diffPage(place, view) {
   const names = new Set([...builds.filter((build) => build.metrics).map(({build}) => build),
                          head, base]);
   const picker = (label, key) => field(label, select(
-    [...names].map((name) => [name, name]), place[key], (name) => go({...place, [key]: name})));
+    label, [...names].map((name) => [name, name]), place[key], (name) => go({...place, [key]: name})));
 
   const load = (limit) => api.json(path, {base, head, limit});
   const diff = await load(SHOWN_ROWS);

@@ -52,9 +52,10 @@ export function tiles(...list) {
 }
 
 // `options` are [value, label].
-export function select(options, value, onChange) {
+export function select(ariaLabel, options, value, onChange) {
   const option = ([own, label]) => el("option", {value: own, selected: own === value}, label);
-  return el("select", {onchange: (event) => onChange(event.target.value)}, options.map(option));
+  const onchange = (event) => onChange(event.target.value);
+  return el("select", {ariaLabel, onchange}, options.map(option));
 }
 
 // A button that waits for `action`, and shows why it failed.

@@ -31,6 +31,8 @@ export function totalSeconds(metrics) {
   return Object.values(metrics.phase_seconds).reduce((sum, phase) => sum + phase, 0);
 }
 
+export const shortCommit = (commit) => commit && el("code", {title: commit}, commit.slice(0, 10));
+
 export const localTime = (time) => new Date(time).toLocaleString();
 
 export function ago(time) {

@@ -4,7 +4,7 @@ import {sparkline} from "./charts.js";
 import {card, el, fill, link, note, pagedTable} from "./dom.js";
 import {ago, bytes, count, saved} from "./format.js";
 import {jobFeed} from "./jobs.js";
-import {uploadForm} from "./upload.js";
+import {uploadCard} from "./upload.js";
 
 const COLUMNS = [
   ["App", "name", ({app}) => link({app}, app)],
@@ -39,8 +39,6 @@ export async function overviewPage(place, view) {
   const showApps = async () => fill(apps, await pagedTable(COLUMNS, "apps", loadApps, firstSteps()));
   const [feed] = await Promise.all([jobFeed(view.signal, showApps), showApps()]);
   return el("div.with-sidebar", null,
-            card("Apps", apps),
-            el("div.stack", null,
-               card("Jobs", feed.list, feed.summary),
-               view.maySubmit && card("Optimize a file", uploadForm())));
+            el("div.stack", null, card("Apps", apps), view.maySubmit && uploadCard()),
+            card("Jobs", feed.list, feed.summary));
 }

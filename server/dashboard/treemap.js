@@ -3,8 +3,12 @@ import {paletteColor} from "./charts.js";
 import {el, fill, problem} from "./dom.js";
 import {bytes, count, percent} from "./format.js";
 
-const TITLE_HEIGHT = 21;
+const TITLE_HEIGHT = 19;
 const SMALLEST_BOX = 3;
+const SMALLEST_SPLIT_AREA = 14_000;
+const WIDTH_OF_AMOUNT = 62;
+
+const hasTitle = (box) => box.y1 - box.y0 > 2 * TITLE_HEIGHT;
 
 // Each node has `path`, `label`, `parent`, `packages` (those within it), `own` (the totals of its
 // own classes, if it has any), `bytes` and `methods`.
@@ -43,28 +47,29 @@ function joinChains(node) {
   }
 }
 
-// The two levels below `top`. Only its own classes are known one by one.
+// What is within `top`, down to where a box would be too small to read. Only the classes of `top`
+// itself are known one by one.
 function layOut(top, classes, metric, width, height) {
   const prefix = top.path === "" ? 0 : top.path.length + 1;
   const classBox = (size) => ({...size, path: size.name, label: size.name.slice(prefix)});
-  const ownBox = (node) => ({...node.own, path: node.path, label: "classes", opens: node});
-  const packageBox = (node, children) => ({...node, opens: node, children});
-  const outerBox = (node) => packageBox(node, node.packages.size === 0 ? undefined : [
-    ...[...node.packages.values()].map((inner) => packageBox(inner)),
-    ...node.own ? [ownBox(node)] : [],
-  ]);
-  const children = [...[...top.packages.values()].map(outerBox), ...classes.map(classBox)];
-  const tree = d3.hierarchy({children})
+  const ownBox = (node) => ({...node.own, path: node.path, label: "(classes)", opens: node});
+  const boxesIn = (node) => [...node.packages.values()].map((inner) => {
+    const area = (width * height * inner[metric]) / top[metric];
+    const isSplit = inner.packages.size > 0 && area >= SMALLEST_SPLIT_AREA;
+    const children = isSplit && [...boxesIn(inner), ...inner.own ? [ownBox(inner)] : []];
+    return {...inner, opens: inner, children};
+  });
+  const tree = d3.hierarchy({children: [...boxesIn(top), ...classes.map(classBox)]})
     .sum((box) => (box.children ? 0 : box[metric]))
     .sort((left, right) => right.value - left.value);
-  const hasTitle = (box) => box.depth === 1 && box.y1 - box.y0 > 2 * TITLE_HEIGHT;
+  const margin = (box) => (box.depth === 0 ? 0 : 2);
   return d3.treemap()
-    .tile(d3.treemapSquarify.ratio(1))
+    .tile(d3.treemapSquarify.ratio(1.2))
     .size([width, height])
     .round(true)
-    .paddingInner((box) => (box.depth === 0 && children.length < 100 ? 3 : 1))
-    .paddingOuter((box) => (box.depth === 0 ? 0 : 2))
-    .paddingTop((box) => (hasTitle(box) ? TITLE_HEIGHT : box.depth * 2))(tree);
+    .paddingInner((box) => (box.children.length < 100 ? 2 : 1))
+    .paddingOuter(margin)
+    .paddingTop((box) => (box.depth > 0 && hasTitle(box) ? TITLE_HEIGHT : margin(box)))(tree);
 }
 
 // `loadClasses` takes a package's name. The result's `measure` takes "bytes" or "methods".
@@ -82,17 +87,17 @@ export function treemap(packages, loadClasses, signal) {
     const {data, x0, x1, y0, y1} = box;
     const [width, height] = [x1 - x0, y1 - y0];
     if (Math.min(width, height) < SMALLEST_BOX) return [];
-    const hasLabel = width > 34 && height > (box.children ? 2 * TITLE_HEIGHT : 17);
+    const hasLabel = width > 38 && (box.children ? hasTitle(box) : height > 17);
+    const hasAmount = width > WIDTH_OF_AMOUNT && height > 36;
     const amount = shown.metric === "bytes" ? bytes(data.bytes) : count(data.methods);
-    const kind = box.children ? "group" : height < 36 ? "leaf.low" : "leaf";
-    const element = el(`${data.opens ? "button" : "div"}.box.${kind}`, {
+    const element = el(`${data.opens ? "button" : "div"}.box.${box.children ? "group" : "leaf"}`, {
       ariaLabel: data.opens && `${data.path}, ${amount}`,
       onclick: data.opens && (() => open(data.opens)),
       onpointerenter: () => describe(data),
       onfocus: () => describe(data),
       style: {left: `${x0}px`, top: `${y0}px`, width: `${width}px`, height: `${height}px`,
-              "--hue": color},
-    }, hasLabel && [el("span", null, data.label), el("small", null, amount)]);
+              "--hue": color, "--depth": Math.min(box.depth, 3)},
+    }, hasLabel && [el("span", null, data.label), hasAmount && el("small", null, amount)]);
     return [element, ...(box.children ?? []).flatMap((inner) => draw(inner, color))];
   };
 

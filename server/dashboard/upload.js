@@ -1,6 +1,6 @@
 // Optimizes a file that is dropped on the page, or picked.
 import * as api from "./api.js";
-import {el, field, go, problem, select} from "./dom.js";
+import {card, el, field, go, problem, select} from "./dom.js";
 
 // An app of their own keeps experiments out of the real apps' charts.
 const settings = {app: "uploads", preset: "default"};
@@ -18,17 +18,15 @@ async function optimize(file) {
   }
 }
 
-export function uploadForm() {
+export function uploadCard() {
   const picker = el("input.unseen", {type: "file", onchange: () => optimize(picker.files[0])});
   const app = el("input", {value: settings.app, oninput: () => (settings.app = app.value)});
   const presets = ["default", "shrink", "none"].map((name) => [name, name]);
-  return el("div.upload", null,
-            el("label.drop-zone", null, picker,
-               el("strong", null, "Drop a file here, or pick one"),
-               el("span", null, "An APK, an AAB, a DEX file or a zip of them")),
-            el("div.fields", null,
-               field("App", app),
-               field("Preset", select(presets, settings.preset, (name) => (settings.preset = name)))));
+  const preset = select("Preset", presets, settings.preset, (name) => (settings.preset = name));
+  const zone = el("label.drop-zone", null, picker,
+                  el("strong", null, "Drop a file anywhere on the page, or pick one"),
+                  el("span", null, "An APK, an AAB, a DEX file or a zip of DEX files"));
+  return card("Optimize a file", zone, field("App", app), field("Preset", preset));
 }
 
 export function takeDroppedFiles() {
