@@ -1,15 +1,12 @@
 #include "api/history_json.h"
 
 #include <boost/json/parse.hpp>
+#include <span>
 
 #include "api/describe.h"
 
 namespace dexmill::api {
 namespace {
-
-json::value metrics_or_null(const std::optional<storage::JobRecord>& job) {
-  return job ? json::parse(job->metrics) : json::value();
-}
 
 json::object describe_app(const storage::App& app) {
   const storage::Build& latest = app.latest_build;
@@ -17,7 +14,7 @@ json::object describe_app(const storage::App& app) {
                       {"builds", app.build_count},
                       {"latest_build", latest.name},
                       {"updated_at", time_or_null(latest.latest_job.created_at)}};
-  out["dex_bytes"] = app.result ? metrics_or_null(app.result).at("dex_bytes") : json::value();
+  out["dex_bytes"] = app.result ? json::parse(app.result->metrics).at("dex_bytes") : json::value();
   return out;
 }
 
@@ -31,7 +28,29 @@ json::object describe_build(const storage::Build& build) {
   out["latest_job"] = build.latest_job.id;
   out["state"] = name_of(build.latest_job.state);
   out["metrics_job"] = text_or_null(build.result ? build.result->id : "");
-  out["metrics"] = metrics_or_null(build.result);
+  out["metrics"] = nullptr;
+  return out;
+}
+
+// Puts each build's metrics into `text` as they are stored. Parsing and printing them would take
+// nine tenths of a page's time. No string holds a line break, so only the keys can match.
+std::string with_metrics(std::string_view text, std::span<const storage::Build> builds) {
+  constexpr std::string_view kNull = "null";
+  const std::string line_start = "\n      ";
+  const std::string key = line_start + "\"metrics\": ";
+  std::string out;
+  for (const storage::Build& build : builds) {
+    const size_t value = text.find(key) + key.size();
+    out += text.substr(0, value);
+    text.remove_prefix(value + kNull.size());
+    std::string_view metrics = build.result ? std::string_view(build.result->metrics) : kNull;
+    for (size_t end = metrics.find('\n'); end < metrics.size() - 1; end = metrics.find('\n')) {
+      out.append(metrics.substr(0, end)).append(line_start);
+      metrics.remove_prefix(end + 1);
+    }
+    out += metrics.substr(0, metrics.find('\n'));
+  }
+  out += text;
   return out;
 }
 
@@ -42,11 +61,13 @@ std::string apps_to_json(const storage::Page<storage::App>& apps) {
 }
 
 std::string builds_to_json(const storage::Page<storage::Build>& builds) {
-  return with_page({}, "builds", builds, describe_build);
+  return with_metrics(with_page({}, "builds", builds, describe_build), builds.items);
 }
 
 std::string build_to_json(const storage::Build& build, const storage::Page<JobStatus>& jobs) {
-  return with_page(describe_build(build), "jobs", jobs,
+  json::object out = describe_build(build);
+  if (build.result) out["metrics"] = json::parse(build.result->metrics);
+  return with_page(std::move(out), "jobs", jobs,
                    [](const JobStatus& job) { return describe(job); });
 }
 

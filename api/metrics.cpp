@@ -48,28 +48,33 @@ void add_total_seconds(json::object& metrics) {
 
 }  // namespace
 
+// A series parses a thousand of these, so the values share one block and are not freed one by one.
+struct Metrics::Parsed {
+  json::monotonic_resource memory{16 << 10};
+  json::value value = json::value(json::storage_ptr(&memory));
+};
+
 Result<Metrics> Metrics::parse(std::string_view text) {
+  auto parsed = std::make_shared<Parsed>();
   json::error_code error;
-  // A series parses a thousand of these, and an allocation for each key would double its time.
-  json::value value = json::parse(
-      text, error, json::make_shared_resource<json::monotonic_resource>(2 * text.size()));
-  if (error || !value.is_object()) return Error::io("a job's metrics are not a JSON object");
-  add_total_seconds(value.get_object());
+  parsed->value = json::parse(text, error, &parsed->memory);
+  if (error || !parsed->value.is_object()) return Error::io("a job's metrics are no JSON object");
+  add_total_seconds(parsed->value.get_object());
   Metrics metrics;
-  metrics.json_ = std::make_shared<const json::value>(std::move(value));
+  metrics.parsed_ = std::move(parsed);
   return metrics;
 }
 
 std::vector<std::string> Metrics::common_names() { return parse(metrics_to_json({}))->names(); }
 
 std::optional<double> Metrics::find(std::string_view name) const {
-  const json::value* number = find_number(*json_, name);
+  const json::value* number = find_number(parsed_->value, name);
   return number == nullptr ? std::nullopt : std::optional(number->to_number<double>());
 }
 
 std::vector<std::string> Metrics::names() const {
   std::vector<std::string> names;
-  add_names(json_->get_object(), "", names);
+  add_names(parsed_->value.get_object(), "", names);
   return names;
 }
 

@@ -1,7 +1,6 @@
 // A job's numbers by name, such as `dex_bytes.after`.
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -9,10 +8,6 @@
 #include <vector>
 
 #include "support/result.h"
-
-namespace boost::json {
-class value;
-}
 
 namespace dexmill::api {
 
@@ -30,7 +25,8 @@ class Metrics {
   std::vector<std::string> names() const;
 
  private:
-  std::shared_ptr<const boost::json::value> json_;
+  struct Parsed;
+  std::shared_ptr<const Parsed> parsed_;
 };
 
 // For people: `1,234,567` or `0.125`.

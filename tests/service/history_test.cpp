@@ -115,6 +115,16 @@ TEST_F(History, ASeriesHasEachBuildsMetricNewestFirst) {
   EXPECT_EQ(json_at(server.get("/v1/apps/shop/builds?branch=main"), "/builds/0/build"), "1");
 }
 
+TEST_F(History, EachListedBuildHasItsOwnMetrics) {
+  send_both();
+  server.finished_job(server.post_job("app=shop&build=%22metrics%22:%20null", "no package"));
+  const std::string builds = server.get("/v1/apps/shop/builds");
+  EXPECT_EQ(json_at(builds, "/builds/0/build"), "\"metrics\": null");
+  EXPECT_EQ(json_at(builds, "/builds/0/metrics"), "null");
+  EXPECT_EQ(json_at(builds, "/builds/1/metrics"), json_at(second, "/metrics"));
+  EXPECT_EQ(json_at(builds, "/builds/2/metrics"), json_at(first, "/metrics"));
+}
+
 TEST_F(History, ABatchMakesAPointOfTheNightlySeries) {
   send_both();
   const std::string batch = server.call("POST", "/v1/batches", R"({"all_apps": true})").body;
@@ -173,6 +183,20 @@ TEST_F(History, ADiffNamesWhatGrewThoughTheMinifierRenamedIt) {
               AllOf(StartsWith("### `shop` `1` against `2`: the DEX shrank by 2,"),
                     HasSubstr("Classes that changed: 3 (the 1 largest changes)"),
                     ContainsRegex(R"(\| -2,0.. \| -1 \| .* \| `shop.Cart` \|)")));
+}
+
+TEST_F(History, OutlinesAreOneClassWhateverTheirHoldersAreCalled) {
+  std::string smali = class_with("a", {});
+  for (int index = 0; index < 40; ++index) {
+    smali += fmt::format(".method public static m{}(I)I\n.registers 1\n", index);
+    for (int step = 0; step < 8; ++step) {
+      smali += fmt::format("mul-int/lit8 p0, p0, {0}\nxor-int/lit8 p0, p0, {0}\n", 11 + 2 * step);
+    }
+    smali += "return p0\n.end method\n";
+  }
+  server.finished_job(server.post_job("app=shop&build=1", dex_of(smali)));
+  EXPECT_EQ(json_at(server.get("/v1/apps/shop/builds/1/sizes?package=dexmill"), "/classes/0/name"),
+            "dexmill.Outlines");
 }
 
 TEST_F(History, ADiffSaysWhenNamesAreNotTheOriginalOnes) {
@@ -251,6 +275,53 @@ TEST_F(History, TheCommandLineShowsHistoryAndDiffs) {
                  "branch \"ads\" has no other build");
   expect_refusal({"diff", "--app", "shop", "--head", "2"}, "either --base BUILD or --base-branch");
   expect_refusal({"history", "--app", "other"}, "no app \"other\"");
+}
+
+TEST_F(History, ABudgetLimitsSizeAndGrowth) {
+  send_both();
+  write_text(work / "in.dex", second_release().dex);
+  const auto submit = [&](const Words& options) {
+    Words arguments = {"submit", "in.dex", "-o", "out.dex", "--app", "shop", "--build", "3"};
+    arguments.insert(arguments.end(), options.begin(), options.end());
+    return dexmill(arguments);
+  };
+  const int64_t size = dex_bytes(second);
+  const int64_t growth = size - dex_bytes(first);
+
+  const Outcome over = submit({"--budget", std::to_string(size - 1)});
+  EXPECT_EQ(over.status, 3);
+  EXPECT_THAT(over.err, HasSubstr("over budget: dex_bytes.after is 2,"));
+  EXPECT_EQ(fs::file_size(work / "out.dex"), size);
+  EXPECT_EQ(submit({"--budget", std::to_string(size), "--budget", "0.1MiB"}).status, 0);
+  EXPECT_EQ(submit({"--budget", "1MB", "--budget", "methods.total=3"}).status, 3);
+  EXPECT_EQ(submit({"--budget", fmt::format("+{}B", growth), "--base", "1"}).status, 0);
+  EXPECT_EQ(submit({"--budget", fmt::format("+{}", growth - 1), "--base", "1"}).status, 3);
+  EXPECT_EQ(submit({"--budget", "methods.total=+100%", "--base", "1"}).status, 0);
+  // The second time, the branch's latest build is this one.
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    EXPECT_THAT(
+        submit({"--budget", "methods.total=+99.5%", "--branch", "main", "--base-branch", "main"})
+            .err,
+        HasSubstr("over budget: methods.total is 4, +2 (+100.00%) against build 1; the limit is "
+                  "+99.5%"));
+  }
+}
+
+TEST_F(History, ABadBudgetIsRefusedBeforeAnyJob) {
+  write_text(work / "in.dex", sample_dex());
+  for (const auto& [options, message] : std::vector<std::pair<Words, std::string>>{
+           {{"--budget", "12 apples"}, "--budget \"12 apples\": this is not a limit like 12MB"},
+           {{"--budget", "5%"}, "not a limit"},
+           {{"--budget", "methods.total="}, "not a limit"},
+           {{"--budget", "methods.totl=1"}, "Did you mean \"methods.total\"?"},
+           {{"--budget", "+1%"}, "either --base BUILD or --base-branch NAME"},
+           {{"--budget", "1MB", "--base", "1"}, "no limit on growth"},
+           {{"--budget", "+1%", "--base", "1"}, "the budget's base: there is no app"}}) {
+    Words arguments = {"submit", "in.dex", "-o", "out.dex", "--app", "shop"};
+    arguments.insert(arguments.end(), options.begin(), options.end());
+    expect_refusal(arguments, message);
+  }
+  EXPECT_EQ(json_at(server.get("/v1/jobs"), "/jobs"), "[]");
 }
 
 TEST_F(History, AwkwardNamesStayTextInCsvMarkdownAndTheTerminal) {
