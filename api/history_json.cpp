@@ -33,7 +33,7 @@ json::object describe_build(const storage::Build& build) {
 }
 
 // Puts each build's metrics into `text` as they are stored. Parsing and printing them would take
-// nine tenths of a page's time. No string holds a line break, so only the keys can match.
+// most of a page's time. No string holds a line break, so only the keys can match.
 std::string with_metrics(std::string_view text, std::span<const storage::Build> builds) {
   constexpr std::string_view kNull = "null";
   const std::string line_start = "\n      ";
