@@ -38,7 +38,11 @@ std::string with_metrics(std::string_view text, std::span<const storage::Build> 
   constexpr std::string_view kNull = "null";
   const std::string line_start = "\n      ";
   const std::string key = line_start + "\"metrics\": ";
+  size_t size = text.size();
+  for (const storage::Build& build : builds)
+    size += build.result ? build.result->metrics.size() : 0;
   std::string out;
+  out.reserve(2 * size);  // With room for indenting.
   for (const storage::Build& build : builds) {
     const size_t value = text.find(key) + key.size();
     out += text.substr(0, value);

@@ -16,7 +16,8 @@ Status fill(const char* folder, const char* id, std::string_view count_text) {
   const storage::JobRecord model = TRY(data->jobs().job(std::string(storage::kDefaultTeam), id));
   for (uint64_t number = 1; number <= count; ++number) {
     storage::JobRecord job = model;
-    job.id = random_name();
+    // Rising ids spare the journal most of its merging. The history is not ordered by them.
+    job.id = storage::sortable(number);
     job.build = std::to_string(number);
     job.labels = {random_name(),
                   number % 10 == 0 ? "main" : fmt::format("change-{}", number / kBuildsPerBranch)};

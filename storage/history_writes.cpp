@@ -9,53 +9,71 @@ namespace {
 
 using history::AppRow;
 using history::BuildRow;
-using history::JobLink;
 using history::Keys;
+using history::PointRow;
+using history::row_at;
+using history::value_at;
 
 constexpr Column kHistory = Column::kHistory;
 
-Keys keys_of(const JobRecord& job) { return Keys({job.team, job.app}); }
-JobLink link_to(const JobRecord& job) { return {job.id, job.sequence, job.created_at}; }
-
-// A row that is absent reads as an empty one.
-template <class Row>
-Result<Row> read(const Database& database, const std::string& key) {
-  return TRY(history::find<Row>(database, key)).value_or(Row());
-}
-
-void put_job(JobRecord job, Writes& writes) {
-  job.request.clear();
-  writes.put(kHistory, keys_of(job).job(job.id), encode(job));
-}
-
-JobLink& success_like(const JobRecord& job, BuildRow& build) {
-  return job.batch.empty() ? build.success : build.nightly_success;
-}
-
-// Where the job stands in its series.
-JobLink place_of(const JobRecord& job, const BuildRow& build) {
-  return job.batch.empty() ? build.first : link_to(job);
-}
-
-// One for each filter that the job fits.
-std::set<std::string> point_keys(const JobRecord& job, const BuildRow& build) {
-  std::set<std::string> keys;
-  for (const std::string& branch : {std::string(), job.labels.branch}) {
-    for (const std::string& variant : {std::string(), job.labels.variant}) {
-      keys.insert(keys_of(job).series(!job.batch.empty(), branch, variant) +
-                  position(place_of(job, build)));
+// A job with the rows that it belongs to.
+struct Entry {
+  // If its build has no rows yet, this job starts it.
+  static Result<Entry> of(const JobRecord& job, const Database& database) {
+    Entry entry{job, Keys({job.team, job.app}), history::position(job.created_at, job.sequence)};
+    entry.is_known = !TRY(value_at(database, entry.keys.job_with_id(job.id))).empty();
+    entry.build_position = TRY(value_at(database, entry.keys.build_named(job.build)));
+    if (entry.build_position.empty()) {
+      entry.build_position = entry.position;
+      entry.build = {job.build, job.created_at};
+    } else {
+      entry.build = TRY(row_at<BuildRow>(database, entry.keys.build(entry.build_position)));
     }
+    return entry;
   }
-  return keys;
-}
 
-Status count_builds(const Database& database, const JobRecord& job, int change, Writes& writes) {
-  const std::string key = keys_of(job).app();
-  const uint64_t builds = TRY(read<AppRow>(database, key)).builds + change;
+  bool is_nightly() const { return !job.batch.empty(); }
+  std::string& success_of_its_kind() {
+    return is_nightly() ? build.nightly_success : build.success;
+  }
+  // Jobs finish in any order, and the one submitted last stands for its build.
+  bool replaces(const std::string& other) const { return other.empty() || position <= other; }
+
+  // One for each filter that the job fits.
+  std::set<std::string> point_keys() const {
+    std::set<std::string> all;
+    for (const std::string& branch : {std::string(), job.labels.branch}) {
+      for (const std::string& variant : {std::string(), job.labels.variant}) {
+        all.insert(keys.series(is_nightly(), branch, variant) +
+                   (is_nightly() ? position : build_position));
+      }
+    }
+    return all;
+  }
+
+  void put_job(Writes& writes) const {
+    JobRecord stored = job;
+    stored.request.clear();
+    writes.put(kHistory, keys.job(position), encode(stored));
+  }
+  void put_build(Writes& writes) const {
+    writes.put(kHistory, keys.build(build_position), encode(build));
+  }
+
+  const JobRecord& job;
+  Keys keys;
+  std::string position;
+  bool is_known = false;
+  std::string build_position;
+  BuildRow build;
+};
+
+Status count_builds(const Database& database, const Entry& entry, int change, Writes& writes) {
+  const uint64_t builds = TRY(row_at<AppRow>(database, entry.keys.app())).builds + change;
   if (builds == 0) {
-    writes.remove(kHistory, key);
+    writes.remove(kHistory, entry.keys.app());
   } else {
-    writes.put(kHistory, key, encode(AppRow{job.app, builds}));
+    writes.put(kHistory, entry.keys.app(), encode(AppRow{entry.job.app, builds}));
   }
   return {};
 }
@@ -63,69 +81,70 @@ Status count_builds(const Database& database, const JobRecord& job, int change, 
 }  // namespace
 
 Status HistoryStore::added(const JobRecord& job, Writes& writes) {
-  const Keys keys = keys_of(job);
-  // A replay may bring a job twice.
-  if (TRY(database_.get(kHistory, keys.job(job.id)))) return {};
-  BuildRow build = TRY(read<BuildRow>(database_, keys.build(job.build)));
-  if (build.jobs++ == 0) {
-    build.first = link_to(job);
-    TRY(count_builds(database_, job, 1, writes));
+  Entry entry = TRY(Entry::of(job, database_));
+  if (entry.is_known) return {};  // A replay may bring a job twice.
+  const Keys& keys = entry.keys;
+  if (entry.build.jobs++ == 0) {
+    writes.put(kHistory, keys.build_named(job.build), entry.build_position);
+    TRY(count_builds(database_, entry, 1, writes));
   }
-  build.latest_job = job.id;
   for (const std::string& branch : {std::string(), job.labels.branch}) {
-    if (std::ranges::count(build.branches, branch) != 0) continue;
-    build.branches.push_back(branch);
-    writes.put(kHistory, keys.builds(branch) + position(build.first), job.build);
+    if (std::ranges::count(entry.build.branches, branch) != 0) continue;
+    entry.build.branches.push_back(branch);
+    writes.put(kHistory, keys.builds(branch) + entry.build_position, entry.build_position);
   }
-  writes.put(kHistory, keys.build(job.build), encode(build));
-  writes.put(kHistory, keys.jobs(job.build) + position(link_to(job)), job.id);
-  put_job(job, writes);
+  if (entry.replaces(entry.build.latest_job)) entry.build.latest_job = entry.position;
+  entry.put_build(writes);
+  entry.put_job(writes);
+  writes.put(kHistory, keys.job_with_id(job.id), entry.position);
+  writes.put(kHistory, keys.jobs(job.build) + entry.position, entry.position);
   return {};
 }
 
 Status HistoryStore::finished(const JobRecord& job, Writes& writes) {
-  put_job(job, writes);
+  Entry entry = TRY(Entry::of(job, database_));
+  if (!entry.is_known) return {};  // It was forgotten, and is replayed.
+  entry.put_job(writes);
   if (job.state != JobState::kSucceeded) return {};
-  const std::string build_key = keys_of(job).build(job.build);
-  BuildRow build = TRY(read<BuildRow>(database_, build_key));
-  // Jobs finish in any order, and the one submitted last stands for its build.
-  if (JobLink& success = success_like(job, build); success.sequence < job.sequence) {
-    success = link_to(job);
-    writes.put(kHistory, build_key, encode(build));
+  if (std::string& success = entry.success_of_its_kind(); entry.replaces(success)) {
+    success = entry.position;
+    entry.put_build(writes);
   }
-  for (const std::string& key : point_keys(job, build)) {
-    if (TRY(read<JobLink>(database_, key)).sequence > job.sequence) continue;
-    writes.put(kHistory, key, encode(JobLink{job.id, job.sequence, place_of(job, build).time}));
+  const PointRow point{entry.is_nightly() ? job.created_at : entry.build.created_at,
+                       entry.position};
+  for (const std::string& key : entry.point_keys()) {
+    const PointRow present = TRY(row_at<PointRow>(database_, key));
+    if (entry.replaces(present.job)) writes.put(kHistory, key, encode(point));
   }
   return {};
 }
 
 // The oldest jobs go first, so there is none left that could take this one's place in a series.
 Status HistoryStore::forgotten(const JobRecord& job, Writes& writes) {
-  const Keys keys = keys_of(job);
-  if (!TRY(database_.get(kHistory, keys.job(job.id)))) return {};
-  BuildRow build = TRY(read<BuildRow>(database_, keys.build(job.build)));
-  writes.remove(kHistory, keys.job(job.id));
-  writes.remove(kHistory, keys.jobs(job.build) + position(link_to(job)));
-  for (const std::string& key : point_keys(job, build)) {
-    if (TRY(read<JobLink>(database_, key)).id == job.id) writes.remove(kHistory, key);
+  Entry entry = TRY(Entry::of(job, database_));
+  if (!entry.is_known) return {};
+  const Keys& keys = entry.keys;
+  writes.remove(kHistory, keys.job(entry.position));
+  writes.remove(kHistory, keys.job_with_id(job.id));
+  writes.remove(kHistory, keys.jobs(job.build) + entry.position);
+  for (const std::string& key : entry.point_keys()) {
+    if (TRY(row_at<PointRow>(database_, key)).job == entry.position) writes.remove(kHistory, key);
   }
 
-  if (--build.jobs == 0) {
-    for (const std::string& branch : build.branches) {
-      writes.remove(kHistory, keys.builds(branch) + position(build.first));
+  if (--entry.build.jobs == 0) {
+    for (const std::string& branch : entry.build.branches) {
+      writes.remove(kHistory, keys.builds(branch) + entry.build_position);
     }
-    writes.remove(kHistory, keys.build(job.build));
-    return count_builds(database_, job, -1, writes);
+    writes.remove(kHistory, keys.build(entry.build_position));
+    writes.remove(kHistory, keys.build_named(job.build));
+    return count_builds(database_, entry, -1, writes);
   }
-  if (JobLink& success = success_like(job, build); success.id == job.id) success = {};
-  if (build.latest_job == job.id) {
-    std::vector<std::string> newest =
-        TRY(history::values(database_, keys.jobs(job.build), {.limit = 2})).items;
-    std::erase(newest, job.id);
-    build.latest_job = newest.at(0);
-  }
-  writes.put(kHistory, keys.build(job.build), encode(build));
+  if (std::string& success = entry.success_of_its_kind(); success == entry.position) success = "";
+  std::vector<std::string> newest =
+      TRY(history::values(database_, keys.jobs(job.build), {.limit = 2})).items;
+  std::erase(newest, entry.position);
+  entry.build.latest_job = newest.at(0);
+  entry.put_build(writes);
   return {};
 }
 
