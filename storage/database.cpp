@@ -102,8 +102,11 @@ struct Database::State {
     rocks.reset();
     Result<std::unique_ptr<Rocks>> writable = Rocks::open(folder, Access::kWrite);
     must_reopen = !writable;
-    rocks = writable ? *std::move(writable) : TRY(Rocks::open(folder, Access::kRead));
-    if (must_reopen) return writable.error();
+    if (must_reopen) {
+      rocks = TRY(Rocks::open(folder, Access::kRead));
+      return writable.error();
+    }
+    rocks = *std::move(writable);
     return {};
   }
 

@@ -171,10 +171,16 @@ void TestServer::wait_until_holding(int jobs) {
   });
 }
 
+std::string TestServer::last_cache_scope() {
+  const std::lock_guard lock(mutex_);
+  return last_cache_scope_;
+}
+
 Result<scheduler::JobResult> TestServer::run_job(const scheduler::JobSpec& job) {
   {
     job.on_progress({"held", 0.25});
     std::unique_lock lock(mutex_);
+    last_cache_scope_ = job.cache_scope;
     ++holding_;
     changed_.wait(lock, job.cancel, [this] { return !held_; });
     --holding_;

@@ -91,6 +91,7 @@ class TestServer : public Endpoint {
 
   void hold_jobs(bool held);
   void wait_until_holding(int jobs);
+  std::string last_cache_scope();  // That the engine was given.
 
  private:
   Result<scheduler::JobResult> run_job(const scheduler::JobSpec& job);
@@ -99,6 +100,7 @@ class TestServer : public Endpoint {
   std::condition_variable_any changed_;
   bool held_ = false;
   int holding_ = 0;
+  std::string last_cache_scope_;
 
   std::unique_ptr<storage::DataFolder> data_;
   std::unique_ptr<storage::TokenStore> tokens_;

@@ -25,8 +25,9 @@ TEST_F(Queue, ATeamHasItsOwnJobsBlobsAndKeys) {
   };
   const std::string id = post(red);
   const std::string job = red.finished_job(id);
+  EXPECT_EQ(server->last_cache_scope(), "red");
   for (const std::string end : {"", "?wait=3600", "/events", "/artifact", "/mapping"}) {
-    expect_refusal(blue.call("GET", "/v1/jobs/" + id + end), 404, "there is no job");
+    expect_refusal(blue.call("GET", api::job_path(id) + end), 404, "there is no job");
   }
   EXPECT_EQ(json_at(blue.get("/v1/jobs"), "/jobs"), "[]");
   for (const std::string& digest :
@@ -44,6 +45,7 @@ TEST_F(Queue, TeamsShareTheCacheIfTheAdminSaysSo) {
   for (const auto& [name, hits] : {std::pair("red", "0"), {"blue", "1"}}) {
     const Endpoint team = server->make_token(name, Role::kSubmit);
     EXPECT_EQ(json_at(team.finished_job(team.post_job("", dex)), "/metrics/cache/hits"), hits);
+    EXPECT_EQ(server->last_cache_scope(), "");
   }
 }
 
