@@ -78,7 +78,8 @@ export async function appPage(place, view) {
               sizeCard([...points].reverse(), open, view.signal),
               card("Time", timeChart(times.reverse(), phases, open, view.signal)));
   };
-  const loadBuilds = (cursor) => api.json(`${api.appPath(app)}/builds`, {branch, limit: 25, cursor});
+  const loadBuilds = (cursor) =>
+    api.json(`${api.appPath(app)}/builds`, {branch, limit: 25, cursor});
   const [{points}, unfiltered, builds] = await Promise.all([
     api.json(path, filter),
     api.json(path, {name: "dex_bytes.after"}),

@@ -125,7 +125,8 @@ export async function buildPage(place, view) {
   const {app, build} = job;
   view.crumbs.push(...app ? [[app, {app}], [build, {app, build}]] : [[job.id, {job: job.id}]]);
   const report = job.results && await api.json(`${api.jobPath(job.id)}/report`);
-  const title = [el("span", null, build ?? job.id), !isLive(job) && stateBadge(job.state),
+  const title = [el("span", null, app ? `${app} ${build}` : `Job ${job.id}`),
+                 !isLive(job) && stateBadge(job.state),
                  ...[job.batch && "nightly", job.branch, job.variant].map(chip),
                  shortCommit(job.commit),
                  el("small", null, ago(job.created_at))];

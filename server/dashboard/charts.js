@@ -43,7 +43,10 @@ function chart({type, title, points, datasets, format, formatTick, onPick, signa
           labels: {boxWidth: 9, boxHeight: 9},
         },
         tooltip: {
-          callbacks: {title: describe, label: (item) => ` ${item.dataset.label}: ${format(item.raw)}`},
+          callbacks: {
+            title: describe,
+            label: (item) => ` ${item.dataset.label}: ${format(item.raw)}`,
+          },
         },
       },
     },

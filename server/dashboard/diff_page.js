@@ -1,7 +1,8 @@
 // What changed between two builds.
 import * as api from "./api.js";
 import {bar} from "./charts.js";
-import {button, card, chip, el, field, go, heading, note, select, table, tiles} from "./dom.js";
+import {button, card, chip, el, field, go, heading, note, select, showMore, table, tiles}
+  from "./dom.js";
 import {bytes, change, count, percent} from "./format.js";
 
 const SHOWN_ROWS = 10;
@@ -24,7 +25,7 @@ function className(name) {
   return [el("small", null, name.slice(0, start)), name.slice(start)];
 }
 
-function changesCard(title, rows, total, showName, showMore) {
+function changesCard(title, rows, total, showName, onMore) {
   const largest = Math.abs(rows[0]?.bytes.change);
   const columns = [
     ["Change", "number", (row) => change(row.bytes.change)],
@@ -36,7 +37,7 @@ function changesCard(title, rows, total, showName, showMore) {
   ];
   const body = el("div", null,
                   total === 0 ? note("None changed its size.") : table(columns, rows),
-                  rows.length < total && el("div.more", null, button("Show more", showMore)));
+                  rows.length < total && showMore(onMore));
   return card(title, body, el("small", null, `${count(total)} changed`));
 }
 
@@ -47,8 +48,9 @@ export async function diffPage(place, view) {
   const {builds} = await api.json(`${api.appPath(app)}/builds`);
   const names = new Set([...builds.filter((build) => build.metrics).map(({build}) => build),
                          head, base]);
+  const options = [...names].map((name) => [name, name]);
   const picker = (label, key) => field(label, select(
-    label, [...names].map((name) => [name, name]), place[key], (name) => go({...place, [key]: name})));
+    label, options, place[key], (name) => go({...place, [key]: name})));
 
   const load = (limit) => api.json(path, {base, head, limit});
   const diff = await load(SHOWN_ROWS);

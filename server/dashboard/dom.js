@@ -47,7 +47,8 @@ export function heading(title, ...tools) {
 // Each tile is [label, value, detail].
 export function tiles(...list) {
   const tile = ([label, value, detail]) =>
-    el("div.tile", null, el("span", null, label), el("strong", null, value), el("small", null, detail));
+    el("div.tile", null,
+       el("span", null, label), el("strong", null, value), el("small", null, detail));
   return el("div.tiles", null, list.map(tile));
 }
 
@@ -75,6 +76,8 @@ export function button(label, action) {
   return el("span.action", null, control, failure);
 }
 
+export const showMore = (action) => el("div.more", null, button("Show more", action));
+
 // Each column is [title, class, cell]. `cell` takes an item and the one after it.
 export function table(columns, items) {
   const cell = (tag, kind, content) => el(kind ? `${tag}.${kind}` : tag, null, content);
@@ -94,7 +97,7 @@ export async function pagedTable(columns, key, loadPage, whenEmpty) {
     items.push(...page[key]);
     fill(holder,
          items.length > 0 ? table(columns, items) : whenEmpty,
-         page.next_cursor && el("div.more", null, button("Show more", () => add(page.next_cursor))));
+         page.next_cursor && showMore(() => add(page.next_cursor)));
   };
   await add();
   return holder;

@@ -14,7 +14,8 @@ export function seconds(number) {
 }
 
 export function percent(part, whole) {
-  const share = whole === 0 ? 0 : (100 * part) / whole;
+  if (part === 0 || whole === 0) return "0%";
+  const share = (100 * part) / whole;
   return `${share.toFixed(Math.abs(share) < 1 ? 2 : 1)}%`;
 }
 
