@@ -2,7 +2,9 @@
 // for each of them, so a class's size changes only when the class does.
 #include <algorithm>
 
-#include "formats/dex/write/reference_walk.h"
+#include "formats/dex/encoded_value.h"
+#include "formats/dex/references.h"
+#include "formats/dex/write/used_ids.h"
 #include "formats/mapping/fit.h"
 #include "formats/mapping/java_names.h"
 #include "scheduler/stages/stages.h"
@@ -15,6 +17,7 @@ namespace {
 constexpr uint64_t kClassBytes = 32 + 4 + 4;  // class_def, type_id and class_data's counts.
 constexpr uint64_t kFieldBytes = 8 + 2;       // field_id and encoded_field.
 constexpr uint64_t kMethodBytes = 8 + 6;      // method_id and encoded_method.
+constexpr uint64_t kAnnotationUseBytes = 8;   // Of a member. The annotation itself is shared.
 constexpr uint64_t kCodeBytes = 16;
 constexpr uint64_t kTryBytes = 8;
 constexpr uint64_t kCatchBytes = 3;
@@ -22,62 +25,89 @@ constexpr uint64_t kStringBytes = 4 + 2;  // string_id, length and terminator.
 
 constexpr size_t kClassesPerTask = 512;
 
-// Collects the strings that one class names.
-struct StringList {
-  void insert(dex::RefKind kind, uint32_t id) {
-    if (kind == dex::RefKind::kString) ids.push_back(id);
+// Most methods load no string, and searching their bytes is much faster than walking them.
+bool may_load_string(const dex::Code& code) {
+  const std::string_view bytes(reinterpret_cast<const char*>(code.units.data()),
+                               code.units.size_bytes());
+  return bytes.find(char(dex::Opcode::kConstString)) != std::string_view::npos ||
+         bytes.find(char(dex::Opcode::kConstStringJumbo)) != std::string_view::npos;
+}
+
+// Measures one class after another.
+class Scale {
+ public:
+  explicit Scale(const JobState& job) : job_(job), symbols_(job.program.symbols) {
+    is_counted_.resize(symbols_.string_count());
   }
 
-  std::vector<uint32_t> ids;
+  storage::ClassSize measure(const dex::Class& defined) {
+    // The time here goes into waiting for memory.
+    for (const dex::Method& method : defined.methods) {
+      if (method.code != nullptr) __builtin_prefetch(method.code->units.data());
+    }
+    size_ = {original_name(defined), kClassBytes};
+    add_string(symbols_.descriptor_id(defined.type).index);
+    for (const dex::Annotation* annotation : defined.annotations) {
+      add(dex::Encoding::kAnnotation, annotation->body);
+    }
+    for (const dex::Field& field : defined.fields) {
+      size_.bytes += kFieldBytes + kAnnotationUseBytes * field.annotations.size();
+      if (!field.initial_value.bytes.empty()) add(dex::Encoding::kValue, field.initial_value);
+    }
+    for (const dex::Method& method : defined.methods) {
+      size_.bytes += kMethodBytes + kAnnotationUseBytes * method.annotations.size();
+      if (method.code != nullptr) add(*method.code);
+    }
+    for (const uint32_t id : counted_) {
+      size_.bytes += kStringBytes + symbols_.text(dex::StringId(id)).size();
+      is_counted_.erase(id);
+    }
+    counted_.clear();
+    return std::move(size_);
+  }
+
+ private:
+  std::string original_name(const dex::Class& defined) const {
+    std::string name = mapping::java_type(symbols_.descriptor(defined.type));
+    const auto* mapped = job_.input_mapping ? job_.input_mapping->find(name) : nullptr;
+    if (mapped != nullptr) name = mapped->original;
+    return name;
+  }
+
+  void add_string(uint32_t id) {
+    if (is_counted_.contains(id)) return;
+    is_counted_.insert(id);
+    counted_.push_back(id);
+  }
+
+  void add(dex::Encoding encoding, const dex::Encoded& encoded) {
+    size_.bytes += encoded.bytes.size();
+    ByteReader in(encoded.bytes);
+    dex::walk_encoded(encoding, in, [&](const dex::EncodedIndex& ref) {
+      if (ref.kind == dex::RefKind::kString)
+        add_string((*encoded.file)[size_t(ref.kind)][ref.index]);
+    });
+  }
+
+  void add(const dex::Code& code) {
+    ++size_.methods;
+    size_.bytes += kCodeBytes + code.units.size_bytes();
+    if (!code.debug_shared) size_.bytes += code.debug.size();
+    for (const dex::Try& range : code.tries) {
+      size_.bytes += kTryBytes + kCatchBytes * range.catches.size();
+    }
+    if (!may_load_string(code)) return;
+    dex::for_each_operand_index(code.units, [&](dex::RefKind kind, uint32_t index, uint32_t) {
+      if (kind == dex::RefKind::kString) add_string(code.resolve(kind, index));
+    });
+  }
+
+  const JobState& job_;
+  const dex::Symbols& symbols_;
+  storage::ClassSize size_;
+  dex::IdSet is_counted_;  // The strings of this class.
+  std::vector<uint32_t> counted_;
 };
-
-uint64_t bytes_of(dex::AnnotationSet set) {
-  uint64_t bytes = 0;
-  for (const dex::Annotation* annotation : set) bytes += annotation->body.bytes.size();
-  return bytes;
-}
-
-uint64_t bytes_of(const dex::Code& code) {
-  uint64_t bytes = kCodeBytes + code.units.size_bytes();
-  if (!code.debug_shared) bytes += code.debug.size();
-  for (const dex::Try& range : code.tries) bytes += kTryBytes + kCatchBytes * range.catches.size();
-  return bytes;
-}
-
-uint64_t string_bytes(const dex::Symbols& symbols, const dex::Class& defined, StringList& strings) {
-  strings.ids.assign(1, symbols.descriptor_id(defined.type).index);
-  dex::ReferenceWalk(symbols, strings).add(defined);
-  std::ranges::sort(strings.ids);
-  strings.ids.erase(std::ranges::unique(strings.ids).begin(), strings.ids.end());
-  uint64_t bytes = 0;
-  for (const uint32_t id : strings.ids) {
-    bytes += kStringBytes + symbols.text(dex::StringId(id)).size();
-  }
-  return bytes;
-}
-
-std::string original_name(const JobState& job, const dex::Class& defined) {
-  std::string name = mapping::java_type(job.program.symbols.descriptor(defined.type));
-  const mapping::MappedClass* mapped = job.input_mapping ? job.input_mapping->find(name) : nullptr;
-  if (mapped != nullptr) name = mapped->original;
-  return name;
-}
-
-storage::ClassSize measure(const JobState& job, const dex::Class& defined, StringList& strings) {
-  storage::ClassSize size{original_name(job, defined)};
-  size.bytes = kClassBytes + bytes_of(defined.annotations) +
-               string_bytes(job.program.symbols, defined, strings);
-  for (const dex::Field& field : defined.fields) {
-    size.bytes += kFieldBytes + field.initial_value.bytes.size() + bytes_of(field.annotations);
-  }
-  for (const dex::Method& method : defined.methods) {
-    size.bytes += kMethodBytes + bytes_of(method.annotations);
-    if (method.code == nullptr) continue;
-    size.bytes += bytes_of(*method.code);
-    ++size.methods;
-  }
-  return size;
-}
 
 bool holds_outlines(const dex::Class& defined) {
   return !defined.methods.empty() && std::ranges::all_of(defined.methods, &dex::Method::is_outline);
@@ -86,9 +116,9 @@ bool holds_outlines(const dex::Class& defined) {
 // These classes are named anew in each build, and would fill every diff. So they count as one.
 storage::ClassSize measure_outlines(const JobState& job, std::span<const dex::Class*> holders) {
   storage::ClassSize all{"dexmill.Outlines"};
-  StringList strings;
+  Scale scale(job);
   for (const dex::Class* holder : holders) {
-    const storage::ClassSize one = measure(job, *holder, strings);
+    const storage::ClassSize one = scale.measure(*holder);
     all.bytes += one.bytes;
     all.methods += one.methods;
   }
@@ -109,10 +139,10 @@ void measure_classes(JobState& job) {
   storage::ClassSizes sizes{job.input_mapping || !mapping::is_minified(job.program)};
   sizes.classes.resize(classes.size());
   job.parallel_for((classes.size() + kClassesPerTask - 1) / kClassesPerTask, [&](size_t task) {
-    StringList strings;
+    Scale scale(job);
     const size_t end = std::min(classes.size(), (task + 1) * kClassesPerTask);
     for (size_t index = task * kClassesPerTask; index < end; ++index) {
-      sizes.classes[index] = measure(job, *classes[index], strings);
+      sizes.classes[index] = scale.measure(*classes[index]);
     }
   });
   if (!holders.empty()) sizes.classes.push_back(measure_outlines(job, holders));
