@@ -1,7 +1,5 @@
 #include "api/series.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <boost/algorithm/string/split.hpp>
 #include <boost/json/parse.hpp>
@@ -20,16 +18,18 @@ namespace {
 
 constexpr size_t kMaxNames = 50;
 
-bool is_whole(double number) { return number == std::round(number); }
-
 json::value number_or_null(std::optional<double> number) {
   if (!number) return nullptr;
-  return is_whole(*number) ? json::value(static_cast<int64_t>(*number)) : json::value(*number);
+  if (*number == std::round(*number)) return static_cast<int64_t>(*number);
+  return *number;
 }
 
+// With the digits that JSON has, so that the command line prints the same CSV as the server.
 std::string csv_number(std::optional<double> number) {
   if (!number) return "";
-  return fmt::format("{:.{}f}", *number, is_whole(*number) ? 0 : 6);
+  std::string text = to_text(number_or_null(number));
+  text.pop_back();
+  return text;
 }
 
 Status check_names(const Series& series, const storage::JobRecord& newest) {
