@@ -9,9 +9,8 @@ from judging import ART, CORE_LIBRARY, LINE_OPTIONS, check_verifies, minify, opt
 
 # This program's tests draw their data at random, so no two runs do the same work.
 NOISE = {"commons-codec": 0.02}
-# This program's work differs from run to run, by up to a fifth below a steady ceiling. One pair of
-# runs would compare chance, so the ceilings are compared.
-RUNS = {"kotlin": 9}
+# Coroutines that contend for a lock on several threads do more or less work by chance.
+ONE_WORKER = [f"-Dkotlinx.coroutines.scheduler.{limit}.pool.size=1" for limit in ("core", "max")]
 
 
 def check_prints_the_same(jar: Path, program: Path, *options: str | Path) -> None:
@@ -22,11 +21,8 @@ def check_prints_the_same(jar: Path, program: Path, *options: str | Path) -> Non
 
 def instructions_executed(jar: Path, program: Path, *options: str | Path) -> int:
     cost = jar.with_suffix(".cost")
-    most = 0
-    for _ in range(RUNS.get(program.stem, 1)):
-        check_prints_the_same(jar, program, "--cost", cost, *options)
-        most = max(most, int(dict(map(str.split, cost.read_text().splitlines()))["instructions"]))
-    return most
+    check_prints_the_same(jar, program, "--cost", cost, *ONE_WORKER, *options)
+    return int(dict(map(str.split, cost.read_text().splitlines()))["instructions"])
 
 
 def optimized(jar: Path, name: str, *options: str | Path) -> Path:
