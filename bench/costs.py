@@ -2,10 +2,11 @@
 
 import os
 import re
+import statistics
 import subprocess
 import tempfile
 import time
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
 from dex_files import dex_files
@@ -17,6 +18,10 @@ class Cost:
     cpu: float
     wall: float
     peak_mb: float
+
+
+def median_of(costs: list[Cost]) -> Cost:
+    return Cost(*map(statistics.median, zip(*map(astuple, costs))))
 
 
 def measure(command: list[str]) -> Cost:

@@ -10,7 +10,8 @@ DEX_ENTRY = re.compile(r"([^/]+/dex/)?classes(\d*)\.dex")
 
 
 def apps_in(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.iterdir() if path.suffix.lower() in SUFFIXES)
+    return sorted(path for path in folder.iterdir()
+                  if path.suffix.lower() in SUFFIXES and not path.name.endswith(".classes.jar"))
 
 
 def dex_files(app: Path) -> list[bytes]:

@@ -1,102 +1,59 @@
-// Times each step from DEX to DEX on one thread:  build/bench/stages_bench APP [--benchmark_...]
+// Runs jobs on one thread. The counters are the milliseconds of each step of a job and, as `pass:`,
+// of each step that a method goes through.
+//   build/bench/stages_bench APP [LIBRARY] [--benchmark_...]
 #include <benchmark/benchmark.h>
 
 #include <cstdio>
-#include <stdexcept>
 
-#include "formats/dex/writer.h"
-#include "formats/package/min_sdk.h"
-#include "passes/facts/program_facts.h"
-#include "passes/method_optimizer.h"
-#include "support/mapped_file.h"
+#include "scheduler/engine.h"
+#include "support/temporary_file.h"
 
 namespace dexmill {
 namespace {
 
-template <class T>
-T or_throw(Result<T> result) {
-  if (!result) throw std::runtime_error(result.error().message);
-  return *std::move(result);
+void add_time(benchmark::State& state, const std::string& name, double microseconds) {
+  benchmark::Counter& counter = state.counters[name];
+  counter = {counter.value + microseconds / 1000, benchmark::Counter::kAvgIterations};
 }
 
-class App {
- public:
-  explicit App(const char* path)
-      : file_(or_throw(MappedFile::open(path))),
-        package_(or_throw(package::Package::open(file_.bytes(), serial_for, warnings_))),
-        program_(read_program()),
-        min_sdk_(package::choose_min_sdk(package_, program_, {}, warnings_)) {
-    passes::intern_pass_symbols(program_.symbols);
-  }
-
-  void read(benchmark::State& state) {
-    while (state.KeepRunning()) benchmark::DoNotOptimize(read_program());
-  }
-
-  void link(benchmark::State& state) {
-    while (state.KeepRunning()) benchmark::DoNotOptimize(link_facts());
-  }
-
-  // The steps take turns on each method, so the optimizer's own timers tell them apart. `verify`
-  // includes lifting the output again.
-  void optimize(benchmark::State& state) {
-    const passes::ProgramFacts facts = link_facts();
-    const passes::Pipeline pipeline = or_throw(passes::Pipeline::make(passes::shrink_passes()));
-    passes::FactReader reader(facts);
-    passes::MethodOptimizer optimizer(program_.symbols, pipeline, {min_sdk_});
-    int64_t methods = 0;
-    while (state.KeepRunning()) {
-      Arena arena;
-      for (uint32_t file = 0; file < program_.files.size(); ++file) {
-        for (const dex::Class& owner : program_.files[file].classes) {
-          for (const dex::Method& method : owner.methods) {
-            if (method.code == nullptr) continue;
-            reader.begin_method(file, owner, method);
-            benchmark::DoNotOptimize(optimizer.optimize(method, reader, arena));
-            ++methods;
-          }
-        }
-      }
+void run_jobs(benchmark::State& state, const scheduler::JobSpec& job) {
+  scheduler::Engine engine(1, nullptr);
+  while (state.KeepRunning()) {
+    const Result<scheduler::JobResult> result = engine.run(job);
+    if (!result) return state.SkipWithError(result.error().message.c_str());
+    for (const api::TraceEvent& event : result->report.trace) {
+      add_time(state, std::string(event.name), event.cpu);
     }
-    state.SetItemsProcessed(methods);
-    for (const auto& [step, nanoseconds] : optimizer.step_times()) {
-      const bool is_pass = pipeline.has(step);
-      benchmark::Counter& counter = state.counters[(is_pass ? "passes" : step) + "_ms"];
-      counter = {counter.value + double(nanoseconds) / 1e6, benchmark::Counter::kAvgIterations};
+    for (const auto& [pass, metrics] : result->report.passes) {
+      if (metrics.contains("time_us"))
+        add_time(state, "pass:" + pass, double(metrics.at("time_us")));
     }
   }
+}
 
-  void write(benchmark::State& state) {
-    while (state.KeepRunning()) {
-      benchmark::DoNotOptimize(or_throw(dex::write_program(program_, min_sdk_, serial_for)));
-    }
-  }
+void add_benchmark(const char* name, const scheduler::JobSpec& job) {
+  benchmark::RegisterBenchmark(name, run_jobs, job)
+      ->Unit(benchmark::kMillisecond)
+      ->MeasureProcessCPUTime()
+      ->UseRealTime();
+}
 
- private:
-  dex::Program read_program() {
-    return or_throw(dex::read_program(package_.code(), serial_for, warnings_));
-  }
-  passes::ProgramFacts link_facts() const {
-    return passes::ProgramFacts::link(program_, {.min_sdk = min_sdk_});
-  }
-
-  std::vector<std::string> warnings_;
-  MappedFile file_;
-  package::Package package_;
-  dex::Program program_;
-  uint32_t min_sdk_;
-};
-
-void run_benchmarks(const char* path) {
-  App app(path);
-  for (const auto& [name, step] :
-       {std::pair("read", &App::read), std::pair("link", &App::link),
-        std::pair("optimize", &App::optimize), std::pair("write", &App::write)}) {
-    benchmark::RegisterBenchmark(name, [&app, run = step](benchmark::State& state) {
-      (app.*run)(state);
-    })->Unit(benchmark::kMillisecond);
-  }
+// The closed world needs the app's rules beside it, as NAME.pro.
+void run_benchmarks(const std::filesystem::path& app, const char* library) {
+  scheduler::JobSpec job{
+      .input = {app.string(), app},
+      .options = {.preset = api::Preset::kShrink, .trace = true},
+      .artifact = std::filesystem::temp_directory_path() / ("dexmill-" + random_name())};
+  if (library != nullptr) job.options.libraries = {{library, library}};
+  add_benchmark("shrink", job);
+  job.options.preset = api::Preset::kDefault;
+  add_benchmark("default", job);
+  const std::filesystem::path rules = std::filesystem::path(app).replace_extension(".pro");
+  job.options.keep = {{rules.string(), rules}};
+  job.options.closed_world = job.options.no_mapping = job.options.renumber_lines = true;
+  if (std::filesystem::exists(rules)) add_benchmark("closed", job);
   benchmark::RunSpecifiedBenchmarks();
+  std::filesystem::remove(job.artifact);
 }
 
 }  // namespace
@@ -104,14 +61,9 @@ void run_benchmarks(const char* path) {
 
 int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
-  if (argc != 2) {
-    std::fputs("usage: stages_bench APK|AAB|DEX [--benchmark_OPTION...]\n", stderr);
+  if (argc != 2 && argc != 3) {
+    std::fputs("usage: stages_bench APK|AAB|DEX [LIBRARY] [--benchmark_OPTION...]\n", stderr);
     return 2;
   }
-  try {
-    dexmill::run_benchmarks(argv[1]);
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "%s: %s\n", argv[1], error.what());
-    return 2;
-  }
+  dexmill::run_benchmarks(argv[1], argc == 3 ? argv[2] : nullptr);
 }
