@@ -41,6 +41,9 @@ struct JobOptions {
   std::vector<InputFile> profiles;
   std::optional<InputFile> startup_profile;
   std::optional<double> speed_budget;  // In percent. Without it, the kind of profile decides.
+
+  double verify_cache = 0;  // The percentage of hits that are computed again.
+  bool trace = false;
 };
 
 }  // namespace dexmill::api

@@ -48,10 +48,11 @@ Status take_no_mapping(JobOptions& options, const std::string&) {
   return {};
 }
 
-Status take_speed_budget(JobOptions& options, const std::string& text) {
+template <auto JobOptions::*slot, int kMost>
+Status take_percent(JobOptions& options, const std::string& text) {
   std::string_view number = text;
   if (number.ends_with('%')) number.remove_suffix(1);
-  options.speed_budget = TRY(parse_number(number, 0.0, 1000.0));
+  options.*slot = TRY(parse_number(number, 0.0, double{kMost}));
   return {};
 }
 
@@ -117,7 +118,7 @@ constexpr std::array kOptions = {
         .name = "speed_budget",
         .value_name = "PERCENT",
         .help = "How much the DEX may grow to speed up hot code. Default: 5 with call counts.",
-        .take_text = take_speed_budget},
+        .take_text = take_percent<&JobOptions::speed_budget, 1000>},
     OptionSpec{.name = "config",
                .value_name = "FILE",
                .help = "Passes and their options, in Redex's JSON.",
@@ -136,6 +137,13 @@ constexpr std::array kOptions = {
                .help = "Leave the matching methods as they are.",
                .repeats = true,
                .take_text = append_to<&JobOptions::exclude>},
+    OptionSpec{.name = "verify_cache",
+               .value_name = "PERCENT",
+               .help = "Compute this share of the cache's hits again, and report any difference.",
+               .take_text = take_percent<&JobOptions::verify_cache, 100>},
+    OptionSpec{.name = "trace",
+               .help = "Add a timeline of the job to OUT.report.json, which Perfetto then opens.",
+               .take_text = take_switch<&JobOptions::trace>},
 };
 
 Result<const OptionSpec*> option_given(const std::string& name, size_t times) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -28,6 +29,16 @@ struct ProfileMatch {
   uint64_t matched = 0;
 };
 
+// A stretch of one thread's work. Times are in microseconds, from the start of the job.
+struct TraceEvent {
+  std::string_view name;  // A literal.
+  uint32_t track = 0;     // 0 for the job's own thread, then one for each thread of the pool.
+  uint32_t loop = 0;      // Which of the job's parallel loops, from 1; 0 on its own thread.
+  double start = 0;
+  double duration = 0;
+  double cpu = 0;
+};
+
 struct Report {
   std::string input_kind;  // apk, aab, zip or dex.
   uint32_t min_sdk = 0;
@@ -43,6 +54,8 @@ struct Report {
   struct {
     uint64_t hits = 0;
     uint64_t misses = 0;
+    uint64_t verified = 0;   // Hits that were computed again.
+    uint64_t differing = 0;  // Of those.
   } cache;
   BeforeAfter dex_bytes;
   BeforeAfter package_bytes;
@@ -52,6 +65,7 @@ struct Report {
   std::vector<ProfileMatch> profiles;
   std::vector<std::string> warnings;
   std::vector<std::string> inline_decisions;  // Lines of CSV, if they were asked for.
+  std::vector<TraceEvent> trace;              // If it was asked for.
 };
 
 }  // namespace dexmill::api

@@ -26,16 +26,49 @@ json::object metrics(const Report& report) {
         {"left_alone", report.methods.left_alone},
         {"passed_through", report.methods.passed_through},
         {"unreachable", report.methods.unreachable}}},
-      {"cache", {{"hits", report.cache.hits}, {"misses", report.cache.misses}}},
+      {"cache",
+       {{"hits", report.cache.hits},
+        {"misses", report.cache.misses},
+        {"verified", report.cache.verified},
+        {"differing", report.cache.differing}}},
       {"passes", json::value_from(report.passes)},
       {"phase_seconds", std::move(phases)},
   };
 }
 
+// In Chromium's Trace Event Format.
+json::array trace_events(const std::vector<TraceEvent>& trace) {
+  json::array events;
+  uint32_t tracks = 0;
+  for (const TraceEvent& event : trace) {
+    events.push_back({{"name", event.name},
+                      {"ph", "X"},
+                      {"pid", 1},
+                      {"tid", event.track + 1},
+                      {"ts", event.start},
+                      {"dur", event.duration},
+                      {"args", {{"loop", event.loop}, {"cpu_us", event.cpu}}}});
+    tracks = std::max(tracks, event.track + 1);
+  }
+  for (uint32_t track = 0; track < tracks; ++track) {
+    const std::string name = track == 0 ? "job" : fmt::format("worker {}", track);
+    events.push_back({{"name", "thread_name"},
+                      {"ph", "M"},
+                      {"pid", 1},
+                      {"tid", track + 1},
+                      {"args", json::object{{"name", name}}}});
+  }
+  return events;
+}
+
 }  // namespace
 
 std::string report_to_json(const Report& report) {
-  json::object all = metrics(report);
+  json::object all;
+  // First, since a trace viewer may stop reading at a key that it does not know.
+  if (!report.trace.empty()) all["traceEvents"] = trace_events(report.trace);
+  const json::object numbers = metrics(report);
+  all.insert(numbers.begin(), numbers.end());
   all["input_kind"] = report.input_kind;
   json::array& failures = all["passed_through"].emplace_array();
   for (const PassedThrough& failure : report.passed_through) {

@@ -12,6 +12,7 @@
 #include "api/job_request.h"
 #include "cli/budget.h"
 #include "cli/outputs.h"
+#include "storage/cache.h"
 #include "support/result.h"
 
 namespace dexmill::cli {
@@ -19,7 +20,8 @@ namespace dexmill::cli {
 struct OptimizeArguments {
   api::JobRequest job;
   std::string output;
-  std::string cache;     // Empty for none.
+  std::string cache;  // Empty for none.
+  uint64_t cache_bytes = storage::Cache::kDefaultMaxBytes;
   unsigned threads = 0;  // Zero for one on each core.
   Summary summary = Summary::kPrint;
 };
@@ -57,6 +59,7 @@ struct ServeArguments {
   unsigned threads = 0;
   unsigned jobs = 0;    // Zero to go by the number of cores.
   uint64_t memory = 0;  // Zero to go by the machine.
+  uint64_t cache_bytes = storage::Cache::kDefaultMaxBytes;
   unsigned drain_seconds = 25;
   bool share_cache = false;
   std::optional<std::string> nightly;

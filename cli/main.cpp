@@ -74,6 +74,23 @@ CLI::Option* add_name(CLI::App& command, const std::string& flag, std::optional<
       flag, [&name](const std::string& value) { name = value; }, help);
 }
 
+template <class Bytes>
+CLI::Option* add_size(CLI::App& command, const std::string& flag, Bytes& bytes,
+                      const std::string& help) {
+  return command.add_option(flag, bytes, help)
+      ->type_name("SIZE")
+      ->transform(CLI::AsSizeValue(false).description(""));
+}
+
+void add_cache_size(CLI::App& command, uint64_t& bytes) {
+  const auto complain = [](const std::string& given) {
+    return std::stoull(given) < 1 << 20 ? "give at least 1M, with its unit" : "";
+  };
+  add_size(command, "--cache-size", bytes,
+           "Beyond this, what was used longest ago goes. Default: 4G.")
+      ->check(complain);
+}
+
 void add_threads(CLI::App& command, unsigned& threads) {
   add_count(command, "--threads", threads, "Threads that optimize. Default: one for each core.");
 }
@@ -210,11 +227,6 @@ void add_token_commands(CLI::App& app, TokenCommands& all, Status& status) {
 }
 
 void add_server_limits(CLI::App& command, ServeArguments& arguments) {
-  const auto add_size = [&](const std::string& flag, auto& bytes, const std::string& help) {
-    command.add_option(flag, bytes, help)
-        ->type_name("SIZE")
-        ->transform(CLI::AsSizeValue(false).description(""));
-  };
   const auto add_limit = [&](const std::string& flag, const std::string& unit,
                              std::optional<unsigned>& limit, const std::string& help) {
     command.add_option(flag, limit, help)
@@ -223,7 +235,7 @@ void add_server_limits(CLI::App& command, ServeArguments& arguments) {
   };
   add_count(command, "--jobs", arguments.jobs,
             "Jobs that run at once in each lane. Default: half the cores, and at least 4.");
-  add_size("--memory", arguments.memory,
+  add_size(command, "--memory", arguments.memory,
            "For the whole server, as 8G. Default: three quarters of the machine's.");
   add_limit("--queue", "N", arguments.queue, "Jobs of each priority that may wait. Default: 1000.");
   add_limit("--team-queue", "N", arguments.team_queue, "The same for one team. Default: no limit.");
@@ -231,13 +243,15 @@ void add_server_limits(CLI::App& command, ServeArguments& arguments) {
             "Each team's quota. Default: no limit.");
   add_limit("--job-timeout", "SECONDS", arguments.job_timeout_seconds,
             "How long a job may run. Default: 3600.");
+  add_cache_size(command, arguments.cache_bytes);
   command.add_flag("--share-cache", arguments.share_cache, "Let teams reuse each other's work.");
   add_name(command, "--nightly", arguments.nightly,
            "Run every app's latest input each day at this time in UTC.")
       ->type_name("HH:MM");
   add_limit("--package-days", "N", arguments.package_days,
             "Keep inputs and artifacts this long after their last use. Default: 30.");
-  add_size("--package-space", arguments.package_bytes, "And at most this much. Default: 50G.");
+  add_size(command, "--package-space", arguments.package_bytes,
+           "And at most this much. Default: 50G.");
   add_limit("--history-days", "N", arguments.history_days,
             "Remove older jobs with their history and mappings. Default: never.");
   command
@@ -386,6 +400,7 @@ int run(int argc, char** argv) {
   add_job(*command, optimizing.job);
   command->add_option("--cache", optimizing.cache, "Reuse and keep work here. Default: no cache.")
       ->type_name("DIR");
+  add_cache_size(*command, optimizing.cache_bytes);
   add_threads(*command, optimizing.threads);
   command->callback([&] { status = optimize(std::move(optimizing)); });
 

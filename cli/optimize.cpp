@@ -13,7 +13,8 @@ Status optimize(OptimizeArguments arguments) {
   api::ResolvedJob job = TRY(resolve_locally(arguments.job));
   Outputs outputs = TRY(Outputs::prepare(arguments.output, arguments.summary));
   std::unique_ptr<storage::Cache> cache;
-  if (!arguments.cache.empty()) cache = TRY(storage::Cache::open(arguments.cache));
+  if (!arguments.cache.empty())
+    cache = TRY(storage::Cache::open(arguments.cache, arguments.cache_bytes));
 
   scheduler::Engine engine(arguments.threads, cache.get());
   ProgressBar bar;

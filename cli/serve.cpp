@@ -101,7 +101,8 @@ Status serve(const ServeArguments& arguments) {
   allow_many_connections();
 
   const server::ServerOptions options = TRY(server_options(arguments));
-  const std::unique_ptr<storage::DataFolder> data = TRY(storage::DataFolder::open(arguments.data));
+  const std::unique_ptr<storage::DataFolder> data =
+      TRY(storage::DataFolder::open(arguments.data, arguments.cache_bytes));
   if (const std::string& reason = data->cache().read_only_reason(); !reason.empty()) {
     options.log.write("warning", {{"message", reason}});
   }

@@ -53,7 +53,7 @@ void Lifter::add_parameters() {
   if (code_->ins > code_->registers) throw InvalidCode{"it has more parameters than registers"};
   uint32_t reg = code_->registers - code_->ins;
   for (uint32_t index = 0; index < method_.parameter_count(); ++index) {
-    const Kind kind = kind_of(method_.symbols().descriptor(method_.parameter_type(index))[0]);
+    const Kind kind = kind_of(method_.symbols().letter(method_.parameter_type(index)));
     const InstId param = method_.make({.op = Op::kParam, .kind = kind, .ref = index}, {});
     method_.append(Method::kEntry, param);
     values_.write(Method::kEntry, reg, param);
@@ -64,6 +64,7 @@ void Lifter::add_parameters() {
 
 void Lifter::translate(BlockId block) {
   const Extent extent = extents_[block];
+  values_.enter(block, cfg_);
   if (extent.incoming) values_.write(block, extent.incoming_register, extent.incoming);
   for (uint32_t index = extent.begin; index < extent.end; index = next_after(index)) {
     if (decoded_[index].code.opcode != Opcode::kNop) translate_instruction(block, index);

@@ -163,7 +163,7 @@ void Method::rewrite_as_const(InstId id, int64_t bits) {
 }
 
 void Method::rewrite_as_init_class(InstId id, dex::FieldId trigger) {
-  const Access access = access_of(symbols_->descriptor(symbols_->field(trigger).type)[0]);
+  const Access access = access_of(symbols_->letter(symbols_->field(trigger).type));
   rewrite(id, Opcode::kSget + int(access), {});
   insts_[id].op = Op::kInitClass;
   insts_[id].ref = trigger.index;

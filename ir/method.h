@@ -103,12 +103,10 @@ class Method {
   const dex::MethodRef& name() const { return symbols_->method(id_); }
   const dex::Proto& proto() const { return symbols_->proto(name().proto); }
   bool is_static() const { return (access_flags_ & dex::kAccStatic) != 0; }
-  bool is_constructor() const { return !is_static() && is_constructor(id_); }
-  bool is_constructor(dex::MethodId method) const {
-    return symbols_->text(symbols_->method(method).name) == "<init>";
-  }
+  bool is_constructor() const { return !is_static() && symbols_->is_constructor(id_); }
   bool calls_constructor(InstId id) const {
-    return insts_[id].opcode == Opcode::kInvokeDirect && is_constructor(insts_[id].callee());
+    return insts_[id].opcode == Opcode::kInvokeDirect &&
+           symbols_->is_constructor(insts_[id].callee());
   }
   // The receiver is parameter 0.
   size_t parameter_count() const { return proto().parameters.size() + (is_static() ? 0 : 1); }

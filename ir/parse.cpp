@@ -196,7 +196,7 @@ class Parser {
   }
 
   Kind parameter_kind(uint32_t index) const {
-    return kind_of(symbols_.descriptor(method_.parameter_type(index))[0]);
+    return kind_of(symbols_.letter(method_.parameter_type(index)));
   }
 
   // A body that starts without a label is b0, with the parameters as v0, v1 and so on.
@@ -305,9 +305,9 @@ class Parser {
       inst.literal = TRY(take_ref(dex::RefKind::kProto));
     }
     if (inst.op == Op::kInvoke) {
-      inst.kind = kind_of(symbols_.descriptor(method_.call_proto(inst).result)[0]);
+      inst.kind = kind_of(symbols_.letter(method_.call_proto(inst).result));
     } else if (inst.op == Op::kInitClass) {
-      const Access access = access_of(symbols_.descriptor(symbols_.field(inst.field()).type)[0]);
+      const Access access = access_of(symbols_.letter(symbols_.field(inst.field()).type));
       inst.opcode = Opcode::kSget + int(access);
       inst.kind = kind_of(access);
     }

@@ -1,11 +1,31 @@
 #include "ir/register_values.h"
 
+#include <algorithm>
+
 namespace dexmill::ir {
 
 void RegisterValues::reset(uint32_t registers) {
   registers_ = registers;
   held_.assign(method_.block_limit() * registers, {});
   incomplete_.clear();
+}
+
+void RegisterValues::enter(BlockId block, const Cfg& cfg) {
+  const std::vector<BlockId>& preds = method_[block].preds;
+  if (preds.empty() || cfg.is_loop_header(block)) return;
+  InstId* held = row(block);
+  std::copy_n(row(preds[0]), registers_, held);
+  if (preds.size() == 1) return;
+  for (const BlockId pred : std::span(preds).subspan(1)) {
+    const InstId* other = row(pred);
+    for (uint32_t reg = 0; reg < registers_; ++reg) {
+      held[reg] = held[reg] == other[reg] ? held[reg] : InstId();
+    }
+  }
+  // The upper halves of different values only look alike.
+  for (uint32_t reg = 1; reg < registers_; ++reg) {
+    if (held[reg] == kUpperHalf && !held[reg - 1]) held[reg] = {};
+  }
 }
 
 void RegisterValues::write(BlockId block, uint32_t reg, InstId value) {

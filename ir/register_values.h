@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "ir/cfg.h"
 #include "ir/method.h"
 
 namespace dexmill::ir {
@@ -20,6 +21,8 @@ class RegisterValues {
 
   // All blocks and edges exist by now. Blocks are then filled in reverse postorder.
   void reset(uint32_t registers);
+  // Before a block is filled: takes over the values on which its predecessors agree.
+  void enter(BlockId block, const Cfg& cfg);
   void write(BlockId block, uint32_t reg, InstId value);
   InstId read(BlockId block, uint32_t reg, bool wide);
   // Gives the phis their operands, once every block is filled.

@@ -92,7 +92,7 @@ void Types::infer() {
 }
 
 Types::Type Types::of_declared(dex::TypeId type) const {
-  const uint16_t uses = allowed_uses(method_.symbols().descriptor(type)[0]);
+  const uint16_t uses = allowed_uses(method_.symbols().letter(type));
   return {uses, uses == kAsReference ? 1U : 0U, type};
 }
 

@@ -51,8 +51,9 @@ class Verifier {
   // With `final_registers`, moves are those that will run, and a lock may not pass through one.
   Verdict verify(TypeOracle& oracle, bool final_registers);
   const std::vector<Assumption>& assumptions() const { return assumptions_; }
-  // Whether the last method verified assumes no more than these.
-  bool assumes_only(const std::vector<Assumption>& allowed, TypeOracle& oracle) const;
+  // Whether `all_made` is no more than `allowed`, which is sorted.
+  bool assumes_only(std::span<const Assumption> all_made, std::span<const Assumption> allowed,
+                    TypeOracle& oracle) const;
 
  private:
   struct Fragile {

@@ -18,6 +18,11 @@ uint64_t state_of(const std::vector<uint64_t>& state, uint32_t object) {
   return state[object / kObjectsPerWord] >> (object % kObjectsPerWord * 2) & 3;
 }
 
+bool any_may_be_bare(const std::vector<uint64_t>& state) {
+  constexpr uint64_t kOfEachObject = UINT64_MAX / 3 * kMayBeBare;
+  return std::ranges::any_of(state, [](uint64_t word) { return (word & kOfEachObject) != 0; });
+}
+
 void set_state(std::vector<uint64_t>& state, uint32_t object, uint64_t bits) {
   state[object / kObjectsPerWord] ^= (state_of(state, object) ^ bits)
                                      << (object % kObjectsPerWord * 2);
@@ -57,7 +62,7 @@ void Verifier::run_construction(BlockId block) {
     if (inst.can_throw()) {
       for (const CatchEdge& edge : method_[block].catches) merge_construction(block, edge.target);
     }
-    check_uses_are_constructed(id);
+    if (any_may_be_bare(state_) || method_.calls_constructor(id)) check_uses_are_constructed(id);
     if (object_number_[id] != kNoObject) set_state(state_, object_number_[id], kMayBeBare);
     // The receiver comes first in the method, so it is object 0.
     if (inst.op == Op::kReturn && bare_receiver_ && state_of(state_, 0) != kMayBeConstructed) {

@@ -33,8 +33,9 @@ Verdict Verifier::verify(TypeOracle& oracle, bool final_registers) {
   return {};
 }
 
-bool Verifier::assumes_only(const std::vector<Assumption>& allowed, TypeOracle& oracle) const {
-  return std::ranges::all_of(assumptions_, [&](const Assumption& made) {
+bool Verifier::assumes_only(std::span<const Assumption> all_made,
+                            std::span<const Assumption> allowed, TypeOracle& oracle) const {
+  return std::ranges::all_of(all_made, [&](const Assumption& made) {
     if (std::ranges::binary_search(allowed, made)) return true;
     // What holds of a type holds of its subtypes.
     return std::ranges::any_of(allowed, [&](const Assumption& wider) {
@@ -134,7 +135,7 @@ bool Verifier::is_stable_array_join(std::span<const dex::TypeId> classes, dex::T
 }
 
 void Verifier::demand(InstId value, dex::TypeId type) {
-  const char letter = method_.symbols().descriptor(type)[0];
+  const char letter = method_.symbols().letter(type);
   demand(value, letter);
   if (kind_of(letter) != Kind::kRef || type == core_.object) return;
   const std::span<const dex::TypeId> classes = types_.classes(value);
@@ -190,7 +191,7 @@ void Verifier::check_array_access(InstId id) {
 void Verifier::check_field_access(InstId id) {
   const Inst& inst = method_[id];
   const dex::FieldRef& field = method_.symbols().field(inst.field());
-  if (access_of(method_.symbols().descriptor(field.type)[0]) != access_of(inst.opcode)) {
+  if (access_of(method_.symbols().letter(field.type)) != access_of(inst.opcode)) {
     throw InvalidCode{"the opcode does not suit the field's type"};
   }
   const std::span<const InstId> args = method_.args(id);
@@ -241,7 +242,7 @@ void Verifier::check_branch(InstId id) {
 
 void Verifier::check_return(InstId id) {
   const dex::TypeId result = method_.proto().result;
-  const Kind kind = kind_of(method_.symbols().descriptor(result)[0]);
+  const Kind kind = kind_of(method_.symbols().letter(result));
   if (method_[id].opcode != Opcode::kReturnVoid + int(kind)) {
     throw InvalidCode{"the return does not suit the signature"};
   }
@@ -251,7 +252,7 @@ void Verifier::check_return(InstId id) {
 void Verifier::check_types(InstId id) {
   const Inst& inst = method_[id];
   const auto demand_reference_type = [&] {
-    if (kind_of(method_.symbols().descriptor(inst.type())[0]) != Kind::kRef) {
+    if (kind_of(method_.symbols().letter(inst.type())) != Kind::kRef) {
       throw InvalidCode{"it names a primitive type"};
     }
   };
@@ -282,7 +283,7 @@ void Verifier::check_types(InstId id) {
     case Op::kMonitorEnter:
     case Op::kMonitorExit: demand(method_.arg(id, 0), kAsReference); break;
     case Op::kNewInstance:
-      if (method_.symbols().descriptor(inst.type())[0] != 'L') {
+      if (method_.symbols().letter(inst.type()) != 'L') {
         throw InvalidCode{"it makes an instance of a type that is no class"};
       }
       break;

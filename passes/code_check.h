@@ -33,6 +33,10 @@ class CodeCheck {
                                         std::span<const dex::LineEntry> lines,
                                         std::vector<ir::Assumption>& allowed,
                                         ir::TypeOracle& oracle);
+  // All of that but its assumptions, which the verifier then has.
+  std::optional<Objection> judge_code(const dex::Code& output,
+                                      std::span<const dex::LineEntry> lines,
+                                      ir::TypeOracle& oracle);
 
   ir::Lifter lifter;
   ir::Verifier verifier;

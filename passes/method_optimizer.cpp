@@ -43,6 +43,7 @@ struct MethodOptimizer::State {
   void add_frames(dex::Code& output);
   Verdict find_lifetime_observer();
   size_t count_operations();
+  size_t least_units();
   void run_passes();
   MethodResult check(const dex::Method& source, const dex::Code& output);
   void explain(std::string_view title) {
@@ -51,6 +52,7 @@ struct MethodOptimizer::State {
     *cx.explanation += fmt::format("// {}\n{}", title, ir::print(method));
   }
   void charge(size_t timer) {
+    if (!is_timed) return;
     const Clock::time_point now = Clock::now();
     times[timer] += now - std::exchange(last_tick, now);
   }
@@ -66,10 +68,12 @@ struct MethodOptimizer::State {
   LineTables tables;
   Inlining inlining;
   std::vector<dex::LineEntry> throwers;
+  IdVector<ir::InstId, uint8_t> has_move_result;
   Buffer input_item;
   Buffer output_item;
   std::vector<Count> counts;
   std::string_view doing;  // For the message if an invariant breaks.
+  bool is_timed = false;
   std::vector<Clock::duration> times;
   Clock::time_point last_tick;
 };
@@ -192,6 +196,34 @@ size_t MethodOptimizer::State::count_operations() {
   return count;
 }
 
+// No lowering takes fewer. Where paths meet, it may share what cannot throw.
+size_t MethodOptimizer::State::least_units() {
+  using ir::Op;
+  const std::span<const ir::BlockId> blocks = cx.cfg.order();
+  has_move_result.assign(method.inst_limit(), 0);
+  size_t units = 0;
+  size_t shared = 0;
+  for (const ir::BlockId block : blocks) {
+    size_t own = 0;
+    for (const ir::InstId id : method.insts(block)) {
+      const ir::Inst& inst = method[id];
+      if (inst.op == Op::kConst || inst.op == Op::kUnary || inst.op == Op::kBinary ||
+          inst.op == Op::kReturn) {
+        ++own;
+      } else if (inst.op == Op::kIf || inst.can_throw()) {
+        units += dex::info(inst.opcode).units;
+      }
+      if (inst.op == Op::kPhi || inst.op == Op::kMove) continue;
+      for (const ir::InstId operand : method.args(id)) {
+        const bool is_result = method[operand].op == Op::kInvoke;
+        if (is_result && std::exchange(has_move_result[operand], 1) == 0) ++units;
+      }
+    }
+    shared = std::max(shared, own);
+  }
+  return units + shared;
+}
+
 void MethodOptimizer::State::run_passes() {
   cx.lowering = {.devices = cx.devices};
   // A pass need not run again if the one in between has changed nothing.
@@ -221,6 +253,9 @@ MethodResult MethodOptimizer::State::rewrite(const dex::Method& source,
   run_passes();
   if (needs_news && inlining.sites == 0 && count_operations() == operations) {
     return {Outcome::kKept, nullptr, "the new facts have removed nothing"};
+  }
+  if (inlining.allowances == 0 && input.tries.empty() && least_units() >= input.units.size()) {
+    return {Outcome::kKept};
   }
   doing = kStageNames[kLower];
   Result<dex::Code> lowered = lowerer.lower(cx.lowering);
@@ -273,7 +308,7 @@ MethodResult MethodOptimizer::optimize(const dex::Method& method, FactReader& fa
   state.inlining.offers = offers;
   state.cx.facts = &facts;
   state.cx.explanation = explanation;
-  state.last_tick = Clock::now();
+  if (state.is_timed) state.last_tick = Clock::now();
   MethodResult result;
   try {
     result = state.optimize(method, arena);
@@ -281,6 +316,7 @@ MethodResult MethodOptimizer::optimize(const dex::Method& method, FactReader& fa
     result = {Outcome::kOurFault, nullptr, fmt::format("in {}: {}", state.doing, broken.what())};
     // Scratch that was left half used must not reach the next method.
     auto fresh = std::make_unique<State>(state.symbols, pipeline_, state.target);
+    fresh->is_timed = state.is_timed;
     fresh->times = state.times;
     state_ = std::move(fresh);
     return result;
@@ -296,8 +332,11 @@ MethodResult MethodOptimizer::optimize(const dex::Method& method, FactReader& fa
   return result;
 }
 
+void MethodOptimizer::time_steps() { state_->is_timed = true; }
+
 std::vector<std::pair<std::string, uint64_t>> MethodOptimizer::step_times() const {
   std::vector<std::pair<std::string, uint64_t>> times;
+  if (!state_->is_timed) return times;
   times.reserve(state_->times.size());
   const size_t passes = state_->steps.size();
   for (size_t index = 0; index < state_->times.size(); ++index) {

@@ -64,7 +64,9 @@ class MethodOptimizer {
   MethodResult optimize(const dex::Method& method, FactReader& facts, Arena& arena,
                         std::string* explanation = nullptr, Offers* offers = nullptr);
 
-  // Nanoseconds that this thread has spent in each step: (name, time).
+  // Off at first, since reading the clock takes as long as some passes do.
+  void time_steps();
+  // Nanoseconds that this thread has spent in each step since then: (name, time).
   std::vector<std::pair<std::string, uint64_t>> step_times() const;
 
  private:

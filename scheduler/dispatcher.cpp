@@ -13,6 +13,8 @@
 #include <utility>
 #include <vector>
 
+#include "scheduler/timeline.h"
+
 namespace dexmill::scheduler {
 namespace {
 
@@ -57,8 +59,8 @@ struct Dispatcher::State {
 
 // A slot enters at `work`, and leaves through `give_back`.
 struct JobGraph::State {
-  State(Dispatcher::State& pool, std::stop_token cancel, unsigned weight)
-      : pool(pool), cancel(std::move(cancel)), weight(weight) {
+  State(Dispatcher::State& pool, std::stop_token cancel, unsigned weight, Timeline* timeline)
+      : pool(pool), cancel(std::move(cancel)), weight(weight), timeline(timeline) {
     flow::make_edge(work, give_back);
   }
 
@@ -66,11 +68,14 @@ struct JobGraph::State {
     const Clock::time_point start = Clock::now();
     Clock::duration used{};
     try {
+      const Timeline::Moment moment =
+          timeline != nullptr ? Timeline::Moment::now() : Timeline::Moment();
       for (size_t index = 0; used < kTurn && (index = next++) < count;) {
         if (cancel.stop_requested()) throw Cancelled();
         (*body)(index, slot);
         used = Clock::now() - start;
       }
+      if (timeline != nullptr) timeline->add_turn(slot, moment);
     } catch (...) {
       next = count;
       const std::lock_guard lock(pool.mutex);
@@ -82,6 +87,7 @@ struct JobGraph::State {
   Dispatcher::State& pool;
   const std::stop_token cancel;
   const unsigned weight;
+  Timeline* const timeline;
 
   // The running loop.
   const Body* body = nullptr;
@@ -146,10 +152,12 @@ Dispatcher::~Dispatcher() = default;
 
 unsigned Dispatcher::slots() const { return state_->slots; }
 
-JobGraph::JobGraph(Dispatcher& dispatcher, std::stop_token cancel, unsigned weight) {
+JobGraph::JobGraph(Dispatcher& dispatcher, std::stop_token cancel, unsigned weight,
+                   Timeline* timeline) {
   // A graph runs in the arena in which it was made.
   dispatcher.state_->arena.execute([&] {
-    state_ = std::make_unique<State>(*dispatcher.state_, std::move(cancel), std::max(weight, 1U));
+    state_ = std::make_unique<State>(*dispatcher.state_, std::move(cancel), std::max(weight, 1U),
+                                     timeline);
   });
 }
 
@@ -163,6 +171,7 @@ void JobGraph::for_each(size_t count, const Body& body) {
     for (size_t index = 0; index < count; ++index) body(index, 0);
     return;
   }
+  if (job.timeline != nullptr) job.timeline->begin_loop();
   job.body = &body;
   job.count = count;
   job.next = 0;
@@ -175,6 +184,11 @@ ParallelFor JobGraph::parallel_for() {
   return [this](size_t count, const std::function<void(size_t)>& body) {
     for_each(count, [&body](size_t index, unsigned) { body(index); });
   };
+}
+
+void JobGraph::step(std::string_view name) {
+  throw_if_cancelled();
+  if (state_->timeline != nullptr) state_->timeline->begin_step(name);
 }
 
 unsigned JobGraph::slots() const { return state_->pool.slots; }

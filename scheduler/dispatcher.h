@@ -9,10 +9,13 @@
 #include <functional>
 #include <memory>
 #include <stop_token>
+#include <string_view>
 
 #include "support/parallel.h"
 
 namespace dexmill::scheduler {
+
+class Timeline;
 
 // Thrown through a job's code once the job is asked to stop.
 struct Cancelled {};
@@ -35,7 +38,9 @@ class JobGraph {
  public:
   using Body = std::function<void(size_t index, unsigned slot)>;
 
-  JobGraph(Dispatcher& dispatcher, std::stop_token cancel, unsigned weight = 1);
+  // `timeline` may be null.
+  JobGraph(Dispatcher& dispatcher, std::stop_token cancel, unsigned weight = 1,
+           Timeline* timeline = nullptr);
   ~JobGraph();
 
   // Calls `body` for each index below `count`, starting them in order. No two calls that run at
@@ -43,6 +48,9 @@ class JobGraph {
   // throws Cancelled. A loop inside a body runs on that body's thread, with slot 0.
   void for_each(size_t count, const Body& body);
   ParallelFor parallel_for();
+
+  // Names what the job does next, for its timeline. Throws Cancelled.
+  void step(std::string_view name);
 
   unsigned slots() const;
   void throw_if_cancelled() const;

@@ -4,9 +4,11 @@
 #include <new>
 
 #include "formats/package/min_sdk.h"
+#include "passes/values/program_code.h"
 #include "scheduler/selection.h"
 #include "scheduler/stages/stages.h"
 #include "scheduler/table_limits.h"
+#include "scheduler/timeline.h"
 
 namespace dexmill::scheduler {
 namespace {
@@ -15,7 +17,10 @@ Status read(JobState& job) {
   api::Report& report = job.report;
   job.file = TRY(MappedFile::open(job.spec.input.path));
   job.package = TRY(package::Package::open(job.file.bytes(), job.parallel_for, report.warnings));
+  job.file.release_pages();
+  job.graph.step("parse");
   job.program = TRY(dex::read_program(job.package.code(), job.parallel_for, report.warnings));
+  job.graph.step("list work");
   job.profile = profile::read_baseline_profile(job.package, job.program, report.warnings);
   job.work = make_work_list(job.program);
 
@@ -35,19 +40,21 @@ Status read(JobState& job) {
 }
 
 // By the numbers that the methods had in the input.
-void list_rewritten(JobState& job,
+void list_rewritten(JobState& job, const passes::values::ProgramCode& code,
                     std::span<const std::pair<dex::MethodId, const dex::Code*>> input) {
   IdVector<dex::MethodId, const dex::Code*> output(job.program.symbols.method_count());
-  for (const MethodTask& task : job.work.methods)
-    output[task.method->input_id()] = task.method->code;
+  for (const passes::PlannedMethod& each : code.methods())
+    output[each.method->input_id()] = each.method->code;
   for (size_t number = 0; number < input.size(); ++number) {
-    const auto& [id, code] = input[number];
-    if (output[id] != code) job.result.rewritten.push_back({number, job.program.symbols.spell(id)});
+    const auto& [id, before] = input[number];
+    if (output[id] != before)
+      job.result.rewritten.push_back({number, job.program.symbols.spell(id)});
   }
 }
 
 Result<JobResult> run_job(const JobSpec& spec, Dispatcher& dispatcher, storage::Cache* cache) {
-  JobGraph graph(dispatcher, spec.cancel, spec.weight);
+  Timeline timeline;
+  JobGraph graph(dispatcher, spec.cancel, spec.weight, spec.options.trace ? &timeline : nullptr);
   std::vector<std::string> warnings;
   const JobSetup setup = TRY(set_up_job(spec.options, warnings));
   JobState job{spec, setup, cache, graph};
@@ -61,16 +68,19 @@ Result<JobResult> run_job(const JobSpec& spec, Dispatcher& dispatcher, storage::
     for (const MethodTask& task : job.work.methods) input.emplace_back(task.method->id, task.input);
   }
   TRY(run_stages(job));
-  report.methods.rewritten = std::ranges::count_if(job.work.methods, [](const MethodTask& task) {
-    return task.method->code->file == nullptr && !task.method->is_outline;
-  });
+  const passes::values::ProgramCode code(job.program);
+  report.methods.rewritten =
+      std::ranges::count_if(code.methods(), [](const passes::PlannedMethod& each) {
+        return each.input->file == nullptr && !each.method->is_outline;
+      });
   if (!spec.probe.only_asks()) TRY(write_output(job));
   job.phases.finish();
+  if (spec.options.trace) report.trace = timeline.finish();
 
   report.methods.left_alone = report.methods.total - report.methods.optimized -
                               report.methods.passed_through - report.methods.unreachable;
   job.result.passes = setup.pass_names;
-  if (spec.probe.list_rewritten) list_rewritten(job, input);
+  if (spec.probe.list_rewritten) list_rewritten(job, code, input);
   return std::move(job.result);
 }
 

@@ -27,6 +27,7 @@ passes::ProgramFacts JobState::link_declarations() const {
 }
 
 void JobState::remake_work_list() {
+  graph.step("list work");
   work = make_work_list(program);
   for (MethodTask& task : work.methods) {
     task.selected = !world.pins.has(task.method->id, passes::kCodeKept);

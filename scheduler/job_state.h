@@ -5,6 +5,7 @@
 #include "formats/library/api_levels.h"
 #include "formats/package/package.h"
 #include "formats/profile/baseline_profile.h"
+#include "passes/facts/known_values.h"
 #include "passes/facts/program_facts.h"
 #include "passes/world/world.h"
 #include "scheduler/dispatcher.h"
@@ -23,9 +24,12 @@ namespace dexmill::passes {
 class InputSources;
 class Profiles;
 class Remover;
+class RoundMemory;
 }  // namespace dexmill::passes
 
 namespace dexmill::scheduler {
+
+class NameDigests;
 
 struct JobState {
   // A pass over the program with its options set, or null if the job does not run it.
@@ -40,7 +44,6 @@ struct JobState {
   passes::ProgramFacts link(std::span<const passes::ClassSummary> summaries = {}) const;
   // The same, for a stage that does not ask what methods do.
   passes::ProgramFacts link_declarations() const;
-  // For a stage that has added, removed or moved classes or members, or replaced code.
   void remake_work_list();
 
   const JobSpec& spec;
@@ -51,7 +54,7 @@ struct JobState {
   const ParallelFor parallel_for = graph.parallel_for();
   JobResult result;
   api::Report& report = result.report;
-  Phases phases{spec, report};
+  Phases phases{spec, graph, report};
 
   // Each of these points into those before it.
   MappedFile file;
@@ -67,7 +70,12 @@ struct JobState {
   std::shared_ptr<dex::WritePlan> write_plan;  // From packing.
   library::ApiLevels api_levels;
   std::vector<dex::TypeId> unverifiable;  // Classes with a method that fails verification.
-  WorkList work;
+  WorkList work;  // Of the input until the stages begin, and later of the running round.
+
+  // What a round leaves for the next.
+  std::shared_ptr<NameDigests> name_digests;
+  std::shared_ptr<passes::RoundMemory> last_round;
+  std::optional<passes::KnownValues> known_values;  // If a stage has found them since.
 };
 
 }  // namespace dexmill::scheduler

@@ -21,15 +21,36 @@ std::string_view describe(Outcome outcome) {
   return kTexts[size_t(outcome)];
 }
 
+// The methods of one level, in a task for each shard that has any.
+struct Wave {
+  std::vector<uint32_t> numbers;
+  std::vector<IndexRange> tasks;
+};
+
+std::vector<Wave> make_waves(const WorkList& work, const passes::InlinePlan* plan) {
+  std::vector<Wave> waves(passes::InlinePlan::kLevels);
+  for (const Shard& shard : work.shards) {
+    for (const uint32_t number : shard.methods.indices()) {
+      waves[plan != nullptr ? plan->level(number) : 0].numbers.push_back(number);
+    }
+    for (Wave& wave : waves) {
+      const uint32_t first = wave.tasks.empty() ? 0 : wave.tasks.back().end;
+      if (first < wave.numbers.size()) wave.tasks.push_back({first, uint32_t(wave.numbers.size())});
+    }
+  }
+  return waves;
+}
+
 // The scratch memory and the results of one slot.
 class Worker {
  public:
   Worker(const OptimizationInput& input, JobState& job, IdVector<dex::MethodId, uint64_t>& bodies)
       : input_(input),
         job_(job),
-        facts_(input.facts),
+        facts_(input.facts, input.cache != nullptr),
         optimizer_(job.program.symbols, job.setup.pipeline, input.target) {
     tally_.counters.resize(job.setup.pipeline.counter_names().size());
+    if (job.spec.options.trace) optimizer_.time_steps();
     if (!job.spec.probe.explain.empty()) explained_.emplace(job.spec.probe.explain);
     if (input.plan != nullptr) offers_.emplace(*input.plan);
     if (input.cache == nullptr) return;
@@ -42,32 +63,30 @@ class Worker {
     });
   }
 
-  // Gives the number of methods.
-  size_t run(const Shard& shard, uint32_t level) {
-    const auto is_due = [&](uint32_t number) {
-      return input_.plan == nullptr || input_.plan->level(number) == level;
-    };
+  // `numbers` are of one level, and in order.
+  void run(std::span<const uint32_t> numbers, uint32_t level) {
+    due_.clear();
     groups_.clear();
-    for (const uint32_t group : shard.groups.indices()) {
-      if (std::ranges::any_of(job_.work.groups[group].methods.indices(), is_due)) {
-        groups_.push_back(group);
+    for (const uint32_t number : numbers) {
+      if (!is_worth_optimizing(number)) {
+        record(number, {.outcome = Outcome::kKept});
+        continue;
       }
+      due_.push_back(number);
+      const uint32_t group = job_.work.methods[number].group;
+      if (groups_.empty() || groups_.back() != group) groups_.push_back(group);
     }
-    if (groups_.empty()) return 0;
-    size_t done = 0;
     if (cached_) cached_->groups().fetch(groups_, level);
+    auto next = due_.begin();
     for (uint32_t position = 0; position < groups_.size(); ++position) {
       if (cached_) cached_->groups().open(position);
-      for (const uint32_t number : job_.work.groups[groups_[position]].methods.indices()) {
-        if (!is_due(number)) continue;
+      for (; next != due_.end() && job_.work.methods[*next].group == groups_[position]; ++next) {
         job_.graph.throw_if_cancelled();
-        record(number, result_for(number));
-        ++done;
+        record(*next, result_for(*next));
       }
       if (cached_) cached_->groups().close();
     }
     if (cached_) cached_->groups().store();
-    return done;
   }
 
   Tally finish() {
@@ -77,6 +96,20 @@ class Worker {
   }
 
  private:
+  bool is_worth_optimizing(uint32_t number) const {
+    const passes::RoundMemory* memory = input_.memory;
+    const MethodTask& task = job_.work.methods[number];
+    if (!input_.target.is_rerun || !task.selected || memory->has_news_of(*task.method)) return true;
+    const passes::InlinePlan* plan = input_.plan;
+    if (plan == nullptr) return false;
+    const auto has_better_offer = [&](const passes::CallSite& site) {
+      return site.callee != passes::kNoMethod && plan->level(site.callee) < plan->level(number) &&
+             memory->has_better_offer_of(job_.work.methods[site.callee].method->id);
+    };
+    return !plan->hot_sites(number).empty() ||
+           std::ranges::any_of(plan->graph().sites(number), has_better_offer);
+  }
+
   passes::MethodResult result_for(uint32_t number) {
     const MethodTask& task = job_.work.methods[number];
     if (!task.selected) return {.outcome = Outcome::kLeftAlone};
@@ -87,20 +120,30 @@ class Worker {
     }
     current_ = task.method->id;
     if (offers_) offers_->begin_method(number);
+    std::optional<passes::MethodResult> hit;
     if (cached_) {
       facts_.begin_method(task.file, *task.owner, *task.method);
-      if (std::optional<passes::MethodResult> hit = cached_->find(number, facts_, *arena_)) {
-        ++tally_.hits;
-        return *std::move(hit);
-      }
-      ++tally_.misses;
+      hit = cached_->find(number, facts_, *arena_);
+      ++(hit ? tally_.hits : tally_.misses);
+      if (hit && !is_sampled(number)) return *std::move(hit);
     }
     // The questions of the variants that did not fit are not this result's.
     facts_.begin_method(task.file, *task.owner, *task.method);
     passes::MethodResult result =
         optimizer_.optimize(*task.method, facts_, *arena_, text, offers_ ? &*offers_ : nullptr);
-    if (cached_) cached_->add(number, facts_, result);
+    if (hit) {
+      ++tally_.verified;
+      if (!cached_->confirm(number, *hit, facts_, result)) tally_.differing.insert(number);
+    } else if (cached_) {
+      cached_->add(number, facts_, result);
+    }
     return result;
+  }
+
+  // Evenly spread, so that the share is met in a job of any size.
+  bool is_sampled(uint32_t number) const {
+    const double share = job_.spec.options.verify_cache / 100;
+    return uint64_t((number + 1) * share) != uint64_t(number * share);
   }
 
   bool is_explained(const dex::Method& method) const {
@@ -115,6 +158,11 @@ class Worker {
     if (offers_ && is_valid && input_.plan->is_candidate(number)) {
       offers_->mark_ready(number);
       if (digests_) digests_->add_body(*task.method);
+    }
+    if (input_.memory != nullptr && is_valid) {
+      input_.memory->note_result(
+          *task.method, task.rewritten,
+          input_.plan != nullptr ? input_.plan->allowance(number) : std::nullopt);
     }
     ++tally_.outcomes[size_t(result.outcome)];
     for (const passes::Count& count : result.counts) tally_.counters[count.counter] += count.amount;
@@ -139,6 +187,7 @@ class Worker {
   std::optional<MethodResults> cached_;
   std::optional<OfferDigests> digests_;
   dex::MethodId current_;
+  std::vector<uint32_t> due_;
   std::vector<uint32_t> groups_;
   std::unique_ptr<Arena> arena_ = std::make_unique<Arena>();
   Tally tally_;
@@ -150,6 +199,8 @@ void Tally::add(Tally&& other) {
   for (size_t index = 0; index < outcomes.size(); ++index) outcomes[index] += other.outcomes[index];
   hits += other.hits;
   misses += other.misses;
+  verified += other.verified;
+  differing.merge(other.differing);
   counters.resize(other.counters.size());
   for (size_t index = 0; index < counters.size(); ++index) counters[index] += other.counters[index];
   for (const auto& [step, time] : other.step_nanoseconds) step_nanoseconds[step] += time;
@@ -159,22 +210,20 @@ void Tally::add(Tally&& other) {
 
 Tally optimize_methods(const OptimizationInput& input, JobState& job) {
   const WorkList& work = job.work;
-  std::vector<bool> has_level(passes::InlinePlan::kLevels);
-  for (uint32_t number = 0; number < work.methods.size(); ++number) {
-    has_level[input.plan != nullptr ? input.plan->level(number) : 0] = true;
-  }
   IdVector<dex::MethodId, uint64_t> bodies;
   if (input.plan != nullptr && input.cache != nullptr) {
     bodies.resize(job.program.symbols.method_count());
   }
   std::vector<std::unique_ptr<Worker>> workers(job.graph.slots());
   std::atomic<size_t> done = 0;
-  for (uint32_t level = 0; level < has_level.size(); ++level) {
-    if (!has_level[level]) continue;
-    job.graph.for_each(work.shards.size(), [&](size_t shard, unsigned slot) {
+  const std::vector<Wave> waves = make_waves(work, input.plan);
+  for (uint32_t level = 0; level < waves.size(); ++level) {
+    const Wave& wave = waves[level];
+    job.graph.for_each(wave.tasks.size(), [&](size_t task, unsigned slot) {
       if (!workers[slot]) workers[slot] = std::make_unique<Worker>(input, job, bodies);
-      job.phases.advance(done += workers[slot]->run(work.shards[shard], level),
-                         work.methods.size());
+      const auto [first, end] = wave.tasks[task];
+      workers[slot]->run(std::span(wave.numbers).subspan(first, end - first), level);
+      job.phases.advance(done += end - first, work.methods.size());
     });
   }
 

@@ -3,10 +3,12 @@
 
 #include <array>
 #include <map>
+#include <set>
 #include <string>
 
 #include "passes/inlining/inline_plan.h"
 #include "passes/method_optimizer.h"
+#include "passes/news.h"
 #include "scheduler/cache/job_cache.h"
 #include "scheduler/job_state.h"
 
@@ -17,6 +19,7 @@ struct OptimizationInput {
   passes::Target target;
   passes::InlinePlan* plan = nullptr;  // Null if nothing is inlined.
   const JobCache* cache = nullptr;
+  passes::RoundMemory* memory = nullptr;  // Null in a job's only round.
 };
 
 // What a round did. Maps are by a method's number.
@@ -27,6 +30,8 @@ struct Tally {
   std::array<uint64_t, size_t(passes::Outcome::kOurFault) + 1> outcomes{};
   uint64_t hits = 0;
   uint64_t misses = 0;
+  uint64_t verified = 0;
+  std::set<uint32_t> differing;  // Computing them again gave another result than the cache.
   std::vector<int64_t> counters;
   std::map<std::string, uint64_t> step_nanoseconds;
   std::map<uint32_t, api::PassedThrough> passed_through;

@@ -21,6 +21,7 @@ constexpr PhaseInfo kPhases[] = {
 
 void Phases::begin(Phase phase) {
   end_current();
+  graph_.step(kPhases[size_t(phase)].name);
   current_ = phase;
   started_ = std::chrono::steady_clock::now();
   tell(0, 0);

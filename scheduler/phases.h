@@ -6,6 +6,7 @@
 #include <mutex>
 #include <optional>
 
+#include "scheduler/dispatcher.h"
 #include "scheduler/engine.h"
 
 namespace dexmill::scheduler {
@@ -24,7 +25,8 @@ enum class Phase : uint8_t {
 
 class Phases {
  public:
-  Phases(const JobSpec& job, api::Report& report) : job_(job), report_(report) {}
+  Phases(const JobSpec& job, JobGraph& graph, api::Report& report)
+      : job_(job), graph_(graph), report_(report) {}
 
   void begin(Phase phase);  // Ends the one before. The times of a repeated phase add up.
   // `done` of the phase's `total` steps. Safe on any thread; the owner never sees it go backwards.
@@ -36,6 +38,7 @@ class Phases {
   void tell(double fraction_of_phase, double least_gain);
 
   const JobSpec& job_;
+  JobGraph& graph_;
   api::Report& report_;
   std::optional<Phase> current_;
   std::chrono::steady_clock::time_point started_;

@@ -1,7 +1,7 @@
 #include "scheduler/work_list.h"
 
 #include <algorithm>
-#include <unordered_map>
+#include <boost/unordered/unordered_flat_map.hpp>
 
 namespace dexmill::scheduler {
 namespace {
@@ -18,7 +18,7 @@ std::string_view group_name(std::string_view descriptor) {
   constexpr size_t kMaxMinifiedLength = 3;
   const size_t slash = descriptor.rfind('/');
   const size_t start = slash == std::string_view::npos ? 1 : slash + 1;
-  const size_t end = descriptor.find_first_of("$;", start);
+  const size_t end = std::min(descriptor.find('$', start), descriptor.size() - 1);
   return descriptor.substr(0, end - start <= kMaxMinifiedLength ? start + 1 : end);
 }
 
@@ -32,7 +32,7 @@ struct PlacedClass {
 
 std::vector<PlacedClass> classes_by_group(dex::Program& program) {
   std::vector<PlacedClass> classes;
-  std::unordered_map<std::string_view, uint32_t> ranks;
+  boost::unordered_flat_map<std::string_view, uint32_t, std::hash<std::string_view>> ranks;
   for (uint32_t file = 0; file < program.files.size(); ++file) {
     for (dex::Class& owner : program.files[file].classes) {
       const std::string_view group = group_name(program.symbols.descriptor(owner.type));
@@ -57,7 +57,8 @@ class Builder {
     for (dex::Method& method : placed.owner->methods) {
       if (method.code == nullptr) continue;
       spend(kCostPerMethod + method.code->units.size());
-      work_.methods.push_back({&method, placed.owner, method.code, placed.file});
+      work_.methods.push_back(
+          {&method, placed.owner, method.code, placed.file, uint32_t(work_.groups.size() - 1)});
       ++work_.classes.back().methods.end;
       ++work_.groups.back().methods.end;
       ++work_.shards.back().methods.end;

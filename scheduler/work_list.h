@@ -23,6 +23,7 @@ struct MethodTask {
   const dex::Class* owner = nullptr;
   const dex::Code* input = nullptr;
   uint32_t file = 0;
+  uint32_t group = 0;
   bool selected = true;    // The user's options let it be optimized.
   bool rewritten = false;  // It has new instructions.
 

@@ -8,13 +8,16 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
+#include <cstring>
 #include <mutex>
 #include <shared_mutex>
 #include <system_error>
 #include <utility>
 
 #include "storage/cache_environment.h"
+#include "storage/silent_logger.h"
 
 namespace dexmill::storage {
 namespace {
@@ -26,13 +29,9 @@ namespace fs = std::filesystem;
 constexpr char kDatabaseFolder[] = "dexmill-cache-1";
 constexpr char kLockFile[] = "dexmill-cache-1.lock";
 
-class SilentLogger final : public rocksdb::Logger {
- public:
-  SilentLogger() : Logger(rocksdb::InfoLogLevel::HEADER_LEVEL) {}
-  using Logger::Logv;
-  void Logv(const char*, va_list) override {}
-  void LogHeader(const char*, va_list) override {}
-};
+// A column's clock counts the bytes written to it. Each value ends with the time at which it was
+// written, and the entry with this key holds nothing else.
+constexpr CacheKey kClockKey{};
 
 rocksdb::DBOptions database_options(rocksdb::Env& environment) {
   rocksdb::DBOptions options;
@@ -73,15 +72,28 @@ rocksdb::ColumnFamilyOptions column_options(uint64_t max_bytes) {
   return options;
 }
 
+uint64_t capacity_of(CacheColumn column, uint64_t max_bytes) {
+  return column == CacheColumn::kSummaries ? max_bytes / 4 : max_bytes - max_bytes / 4;
+}
+
 // The default column family, which RocksDB insists on, and then one for each CacheColumn.
 std::vector<rocksdb::ColumnFamilyDescriptor> columns(uint64_t max_bytes) {
   return {{rocksdb::kDefaultColumnFamilyName, column_options(max_bytes)},
-          {"summaries", column_options(max_bytes / 4)},
-          {"code", column_options(max_bytes - max_bytes / 4)}};
+          {"summaries", column_options(capacity_of(CacheColumn::kSummaries, max_bytes))},
+          {"code", column_options(capacity_of(CacheColumn::kCode, max_bytes))}};
 }
 
 rocksdb::Slice as_slice(const CacheKey& key) {
   return {reinterpret_cast<const char*>(key.data()), key.size()};
+}
+
+// Takes it off the value.
+uint64_t take_time(rocksdb::Slice& value) {
+  uint64_t time = 0;
+  if (value.size() < sizeof time) return time;
+  value.remove_suffix(sizeof time);
+  std::memcpy(&time, value.data() + value.size(), sizeof time);
+  return time;
 }
 
 }  // namespace
@@ -106,6 +118,36 @@ struct Cache::State {
   rocksdb::Status open_to_write() {
     return rocksdb::DB::Open(database_options(*environment), path, columns(max_bytes), &handles,
                              &database);
+  }
+
+  void read_clocks() {
+    for (size_t column = 0; database != nullptr && column < clocks.size(); ++column) {
+      rocksdb::PinnableSlice value;
+      if (database->Get({}, handle(CacheColumn(column)), as_slice(kClockKey), &value).ok()) {
+        rocksdb::Slice rest = value;
+        clocks[column] = take_time(rest);
+      }
+    }
+  }
+
+  void write(CacheColumn column, std::span<const CacheEntry> entries) {
+    if (!is_writable() || entries.empty()) return;
+    rocksdb::WriteBatch batch;
+    const auto add = [&](const CacheKey& key, std::string_view value) {
+      const uint64_t now = clocks[size_t(column)] += key.size() + value.size() + sizeof now;
+      const rocksdb::Slice name = as_slice(key);
+      const rocksdb::Slice parts[] = {value, {reinterpret_cast<const char*>(&now), sizeof now}};
+      batch.Put(handle(column), {&name, 1}, {parts, 2}).PermitUncheckedError();
+    };
+    for (const CacheEntry& entry : entries) add(entry.key, entry.value);
+    add(kClockKey, "");
+    rocksdb::WriteOptions options;
+    options.disableWAL = true;
+    database->Write(options, &batch).PermitUncheckedError();
+  }
+
+  bool is_halfway_out(CacheColumn column, uint64_t written) const {
+    return written + capacity_of(column, max_bytes) / 2 < clocks[size_t(column)];
   }
 
   void close_database() {
@@ -137,6 +179,7 @@ struct Cache::State {
   fs::path path;
   uint64_t max_bytes = 0;
   int lock = -1;
+  std::array<std::atomic<uint64_t>, 2> clocks{};  // By column.
   std::string read_only_reason;
   const std::unique_ptr<rocksdb::Env> environment = make_unsynced_environment();
 
@@ -167,6 +210,7 @@ Result<std::unique_ptr<Cache>> Cache::open(const fs::path& folder, uint64_t max_
     if (const rocksdb::Status status = state->start_again(); !status.ok())
       trouble = status.ToString();
   }
+  state->read_clocks();
   if (!trouble.empty()) state->read_only_reason = "nothing is added to the cache: " + trouble;
   return std::unique_ptr<Cache>(new Cache(std::move(state)));
 }
@@ -182,7 +226,7 @@ Cache::~Cache() {
   if (state_->is_stuck()) state_->start_again().PermitUncheckedError();
 }
 
-std::vector<std::string> Cache::get(CacheColumn column, std::span<const CacheKey> keys) const {
+std::vector<std::string> Cache::get(CacheColumn column, std::span<const CacheKey> keys) {
   std::vector<std::string> values(keys.size());
   const std::shared_lock lock(state_->mutex);
   if (state_->database == nullptr || keys.empty()) return values;
@@ -194,22 +238,22 @@ std::vector<std::string> Cache::get(CacheColumn column, std::span<const CacheKey
   std::vector<rocksdb::Status> statuses(keys.size());
   state_->database->MultiGet({}, state_->handle(column), keys.size(), slices.data(), found.data(),
                              statuses.data());
+  // The oldest files go first, so what is still in use is written again before its turn comes.
+  std::vector<CacheEntry> renewed;
   for (size_t index = 0; index < keys.size(); ++index) {
-    if (statuses[index].ok()) values[index] = found[index].ToString();
+    if (!statuses[index].ok()) continue;
+    rocksdb::Slice value = found[index];
+    const uint64_t written = take_time(value);
+    values[index] = value.ToString();
+    if (state_->is_halfway_out(column, written)) renewed.push_back({keys[index], values[index]});
   }
+  state_->write(column, renewed);
   return values;
 }
 
 void Cache::put(CacheColumn column, std::span<const CacheEntry> entries) {
   const std::shared_lock lock(state_->mutex);
-  if (!state_->is_writable() || entries.empty()) return;
-  rocksdb::WriteBatch batch;
-  for (const CacheEntry& entry : entries) {
-    batch.Put(state_->handle(column), as_slice(entry.key), entry.value).PermitUncheckedError();
-  }
-  rocksdb::WriteOptions options;
-  options.disableWAL = true;
-  state_->database->Write(options, &batch).PermitUncheckedError();
+  state_->write(column, entries);
 }
 
 void Cache::save() {

@@ -31,13 +31,13 @@ class Cache {
 
   // `folder` is the cache's own, and is made if need be. Fails only if that is impossible.
   // While another process has it open, this one reads but does not write.
-  // Beyond `max_bytes`, what was written longest ago is dropped.
+  // Beyond `max_bytes`, what was used longest ago is dropped.
   static Result<std::unique_ptr<Cache>> open(const std::filesystem::path& folder,
                                              uint64_t max_bytes = kDefaultMaxBytes);
   ~Cache();  // Saves what is still in memory.
 
   // One value for each key; empty for a miss.
-  std::vector<std::string> get(CacheColumn column, std::span<const CacheKey> keys) const;
+  std::vector<std::string> get(CacheColumn column, std::span<const CacheKey> keys);
   void put(CacheColumn column, std::span<const CacheEntry> entries);
 
   // Starts to save what is in memory, which a crash would lose. A server calls it after a job.

@@ -60,7 +60,7 @@ Status DataFolder::lock(const fs::path& folder) {
                    "another dexmill server is using this folder. Stop it, or give --data another.");
 }
 
-Result<std::unique_ptr<DataFolder>> DataFolder::open(const fs::path& folder) {
+Result<std::unique_ptr<DataFolder>> DataFolder::open(const fs::path& folder, uint64_t cache_bytes) {
   std::unique_ptr<DataFolder> data(new DataFolder);
   TRY(data->lock(folder).within(folder.string()));
   if (!fs::exists(folder / kFormatFile)) TRY(write_format(folder).within(folder.string()));
@@ -70,7 +70,7 @@ Result<std::unique_ptr<DataFolder>> DataFolder::open(const fs::path& folder) {
   data->database_ = TRY(Database::open(folder / kJobs));
   data->history_ = std::make_unique<HistoryStore>(*data->database_);
   data->jobs_ = make_job_store(*data->database_, *data->history_);
-  data->cache_ = TRY(Cache::open(folder / kCache));
+  data->cache_ = TRY(Cache::open(folder / kCache, cache_bytes));
   TRY(sync_to_disk(folder));
   return data;
 }

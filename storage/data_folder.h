@@ -31,7 +31,8 @@ class DataFolder {
   static Status check_format(const std::filesystem::path& folder);
 
   // Makes the folder if need be. Refuses one that is in use, or that a newer dexmill wrote.
-  static Result<std::unique_ptr<DataFolder>> open(const std::filesystem::path& folder);
+  static Result<std::unique_ptr<DataFolder>> open(const std::filesystem::path& folder,
+                                                  uint64_t cache_bytes = Cache::kDefaultMaxBytes);
   DataFolder(const DataFolder&) = delete;
   ~DataFolder();
 

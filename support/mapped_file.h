@@ -23,6 +23,8 @@ class MappedFile {
   ~MappedFile();
 
   Bytes bytes() const { return bytes_; }
+  // Takes the pages that were read out of this process's memory. They are mapped again on use.
+  void release_pages() const;
 
  private:
   Bytes bytes_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
 
@@ -11,6 +12,15 @@ using ParallelFor = std::function<void(size_t count, const std::function<void(si
 
 inline void serial_for(size_t count, const std::function<void(size_t)>& body) {
   for (size_t index = 0; index < count; ++index) body(index);
+}
+
+// For steps too short to be tasks of their own.
+template <class Body>
+void for_each_in_chunks(const ParallelFor& parallel_for, size_t count, size_t chunk, Body body) {
+  parallel_for((count + chunk - 1) / chunk, [&](size_t task) {
+    const size_t end = std::min(count, (task + 1) * chunk);
+    for (size_t index = task * chunk; index < end; ++index) body(index);
+  });
 }
 
 }  // namespace dexmill

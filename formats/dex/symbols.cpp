@@ -55,6 +55,39 @@ Value intern_in(Map<Key, Value>& map, IdVector<Value, Key>& table, const Key& ke
   return entry->second;
 }
 
+// Finds fields or methods. The input's come in order, so they need only the start of each class's
+// run, which is smaller than a hash table and keeps a class's members together in memory.
+template <class Ref, class Id>
+class MemberIndex {
+ public:
+  Id find(const IdVector<Id, Ref>& table, const Ref& key) const {
+    if (key.owner.index < starts_.size()) {
+      const auto first = table.begin() + starts_[key.owner.index];
+      const auto end =
+          table.begin() +
+          (key.owner.index + 1 < starts_.size() ? starts_[key.owner.index + 1] : sorted_);
+      const auto found = std::lower_bound(first, end, key);
+      if (found != end && *found == key) return Id(found - table.begin());
+    }
+    return others_.empty() ? Id() : find_in(others_, key);
+  }
+
+  Id intern(IdVector<Id, Ref>& table, const Ref& key) {
+    if (sorted_ == table.size() && (table.empty() || table.back() < key)) {
+      starts_.resize(key.owner.index + 1, sorted_++);
+      return table.add(key);
+    }
+    const Id known =
+        !table.empty() && table.back() == key ? Id(table.size() - 1) : find(table, key);
+    return known ? known : intern_in(others_, table, key);
+  }
+
+ private:
+  std::vector<uint32_t> starts_;  // By owner.
+  uint32_t sorted_ = 0;
+  Map<Ref, Id> others_;
+};
+
 char shorty_letter(std::string_view descriptor) {
   return descriptor.size() == 1 ? descriptor[0] : 'L';
 }
@@ -65,8 +98,8 @@ struct Symbols::Index {
   Arena arena;
   Map<std::string_view, StringId> strings;
   Map<Signature, ProtoId> protos;
-  Map<FieldRef, FieldId> fields;
-  Map<MethodRef, MethodId> methods;
+  MemberIndex<FieldRef, FieldId> fields;
+  MemberIndex<MethodRef, MethodId> methods;
   Map<MethodHandle, MethodHandleId> method_handles;
 };
 
@@ -86,8 +119,8 @@ void Symbols::reserve(RefKind kind, size_t count) {
   switch (kind) {
     case RefKind::kString: return index_->strings.reserve(count);
     case RefKind::kProto: return index_->protos.reserve(count);
-    case RefKind::kField: return index_->fields.reserve(count);
-    case RefKind::kMethod: return index_->methods.reserve(count);
+    case RefKind::kField: return fields_.reserve(count);
+    case RefKind::kMethod: return methods_.reserve(count);
     default: return;
   }
 }
@@ -105,10 +138,12 @@ ProtoId Symbols::find_proto(TypeId result, std::span<const TypeId> parameters) c
   return find_in(index_->protos, Signature{result, parameters});
 }
 
-FieldId Symbols::find_field(const FieldRef& field) const { return find_in(index_->fields, field); }
+FieldId Symbols::find_field(const FieldRef& field) const {
+  return index_->fields.find(fields_, field);
+}
 
 MethodId Symbols::find_method(const MethodRef& method) const {
-  return find_in(index_->methods, method);
+  return index_->methods.find(methods_, method);
 }
 
 StringId Symbols::intern_string(std::string_view text) {
@@ -120,6 +155,7 @@ StringId Symbols::intern_borrowed_string(std::string_view text) {
   const StringId id = intern_in(index_->strings, strings_, text);
   if (id.index < type_of_string_.size()) return id;
   type_of_string_.emplace_back();
+  if (text == "<init>") constructor_name_ = id;
   const bool extends_order =
       id.index == sorted_strings_ &&
       (id.index == 0 || text_precedes(strings_[StringId(id.index - 1)], text));
@@ -136,6 +172,8 @@ TypeId Symbols::intern_type(StringId descriptor) {
   const std::string_view name = text(descriptor);
   components_.push_back(name.starts_with('[') ? intern_type(intern_borrowed_string(name.substr(1)))
                                               : TypeId());
+  descriptors_.push_back(name);
+  letters_.push_back(name.empty() ? '\0' : name[0]);
   return type_of_string_[descriptor] = types_.add(descriptor);
 }
 
@@ -150,11 +188,11 @@ ProtoId Symbols::intern_proto(TypeId result, std::span<const TypeId> parameters)
 }
 
 FieldId Symbols::intern_field(const FieldRef& field) {
-  return intern_in(index_->fields, fields_, field);
+  return index_->fields.intern(fields_, field);
 }
 
 MethodId Symbols::intern_method(const MethodRef& method) {
-  return intern_in(index_->methods, methods_, method);
+  return index_->methods.intern(methods_, method);
 }
 
 MethodHandleId Symbols::intern_method_handle(const MethodHandle& handle) {

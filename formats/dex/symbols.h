@@ -81,7 +81,10 @@ class Symbols {
 
   // In MUTF-8, as DEX stores it.
   std::string_view text(StringId id) const { return strings_[id]; }
-  std::string_view descriptor(TypeId id) const { return strings_[types_[id]]; }
+  std::string_view descriptor(TypeId id) const { return descriptors_[id]; }
+  // The first of its descriptor.
+  char letter(TypeId id) const { return letters_[id]; }
+  bool is_constructor(MethodId id) const { return methods_[id].name == constructor_name_; }
   const Proto& proto(ProtoId id) const { return protos_[id]; }
   const FieldRef& field(FieldId id) const { return fields_[id]; }
   const MethodRef& method(MethodId id) const { return methods_[id]; }
@@ -145,8 +148,11 @@ class Symbols {
 
   std::unique_ptr<Index> index_;
   uint32_t sorted_strings_ = 0;  // The ids below this are in the order of their texts.
+  StringId constructor_name_;
   IdVector<StringId, std::string_view> strings_;
   IdVector<TypeId, StringId> types_;
+  IdVector<TypeId, std::string_view> descriptors_;
+  IdVector<TypeId, char> letters_;
   IdVector<ProtoId, Proto> protos_;
   IdVector<FieldId, FieldRef> fields_;
   IdVector<MethodId, MethodRef> methods_;

@@ -1,6 +1,7 @@
 #include "formats/library/library.h"
 
 #include <deque>
+#include <mutex>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -97,6 +98,23 @@ struct Library::State {
     return definition->flags;
   }
 
+  // A job links several times, and each time asks about the same classes.
+  template <class Known, class Read>
+  const Known& recall(std::unordered_map<std::string, Known>& known, std::string_view descriptor,
+                      Read read_now) {
+    std::string name(descriptor);
+    std::unique_lock lock(mutex);
+    if (const auto found = known.find(name); found != known.end()) return found->second;
+    lock.unlock();
+    Known fresh = read_now();
+    lock.lock();
+    return known.try_emplace(std::move(name), std::move(fresh)).first->second;
+  }
+
+  std::mutex mutex;
+  std::unordered_map<std::string, std::optional<uint32_t>> known_flags;
+  std::unordered_map<std::string, FieldFlags> known_fields;
+
   std::deque<package::Zip> jars;
   std::deque<Buffer> inflated;
   std::deque<dex::Program> programs;
@@ -118,13 +136,16 @@ bool Library::contains(std::string_view descriptor) const {
 }
 
 std::optional<uint32_t> Library::class_flags(std::string_view descriptor) const {
-  return state_->read(descriptor, nullptr);
+  return state_->recall(state_->known_flags, descriptor,
+                        [&] { return state_->read(descriptor, nullptr); });
 }
 
-FieldFlags Library::fields(std::string_view descriptor) const {
-  FieldFlags fields;
-  state_->read(descriptor, &fields);
-  return fields;
+const FieldFlags& Library::fields(std::string_view descriptor) const {
+  return state_->recall(state_->known_fields, descriptor, [&] {
+    FieldFlags fields;
+    state_->read(descriptor, &fields);
+    return fields;
+  });
 }
 
 std::optional<ClassOutline> Library::outline(std::string_view descriptor) const {

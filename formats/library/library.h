@@ -26,7 +26,7 @@ class Library {
 
   bool contains(std::string_view descriptor) const;
   std::optional<uint32_t> class_flags(std::string_view descriptor) const;
-  FieldFlags fields(std::string_view descriptor) const;
+  const FieldFlags& fields(std::string_view descriptor) const;
   // Each call reads the class again.
   std::optional<ClassOutline> outline(std::string_view descriptor) const;
 

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "formats/dex/reader.h"
-#include "formats/package/zip.h"
+#include "formats/package/zip_writer.h"
 #include "support/parallel.h"
 
 namespace dexmill::package {
@@ -58,8 +58,9 @@ class Package {
 
   // Writes a package of the same kind, aligned and unsigned. Entries without a change are copied as
   // they are, still compressed and unchecked. Gives the file's size.
-  Result<uint64_t> write(const std::filesystem::path& path, std::span<const Change> changes,
-                         const ParallelFor& parallel_for) const;
+  Result<uint64_t> write(
+      const std::filesystem::path& path, std::span<const Change> changes,
+      const ParallelFor& parallel_for, const Breather& breathe = [] {}) const;
 
  private:
   Status find_code(std::vector<std::string>& warnings);

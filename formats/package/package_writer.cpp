@@ -64,11 +64,11 @@ void encode(Fresh& fresh, OutputEntry& entry) {
 }  // namespace
 
 Result<uint64_t> Package::write(const std::filesystem::path& path, std::span<const Change> changes,
-                                const ParallelFor& parallel_for) const {
+                                const ParallelFor& parallel_for, const Breather& breathe) const {
   if (kind_ == Kind::kDex) {
     DEXMILL_CHECK(changes.size() == 1);
     const Bytes content = changes[0].content.value_or(Bytes());
-    return write_parts(path, {&content, 1});
+    return write_parts(path, {&content, 1}, breathe);
   }
 
   std::map<std::string_view, const Change*> by_name;
@@ -91,12 +91,14 @@ Result<uint64_t> Package::write(const std::filesystem::path& path, std::span<con
     add_changed({.name = name, .method = ZipEntry::kDeflated, .modified = kFirstOf1981}, *change);
   }
 
+  breathe();  // Finding the entries has touched much of the input.
+
   // The longest first, so that no thread starts on it while the others finish.
   std::ranges::sort(fresh, std::greater(), [](const Fresh& one) { return one.content.size(); });
   parallel_for(fresh.size(),
                [&](size_t index) { encode(fresh[index], entries[fresh[index].position]); });
   for (OutputEntry& entry : entries) entry.alignment = alignment_of(entry.header, kind_);
-  return write_zip(path, entries);
+  return write_zip(path, entries, breathe);
 }
 
 }  // namespace dexmill::package

@@ -13,6 +13,7 @@ namespace {
 
 using namespace zip_format;
 
+constexpr uint64_t kBreathBytes = 2 << 20;
 constexpr uint16_t kVersionNeeded = 20;
 constexpr uint16_t kVersionNeeded64 = 45;
 
@@ -66,8 +67,8 @@ void write_end_records(uint64_t count, uint64_t offset, uint64_t size, ByteWrite
 
 }  // namespace
 
-Result<uint64_t> write_zip(const std::filesystem::path& path,
-                           std::span<const OutputEntry> entries) {
+Result<uint64_t> write_zip(const std::filesystem::path& path, std::span<const OutputEntry> entries,
+                           const Breather& breathe) {
   std::vector<Buffer> headers;
   std::vector<Bytes> parts;
   Buffer directory;
@@ -86,15 +87,22 @@ Result<uint64_t> write_zip(const std::filesystem::path& path,
   }
   write_end_records(entries.size(), offset, directory.size(), central);
   parts.emplace_back(directory);
-  return write_parts(path, parts);
+  return write_parts(path, parts, breathe);
 }
 
-Result<uint64_t> write_parts(const std::filesystem::path& path, std::span<const Bytes> parts) {
+Result<uint64_t> write_parts(const std::filesystem::path& path, std::span<const Bytes> parts,
+                             const Breather& breathe) {
   std::ofstream file(path, std::ios::binary);
   uint64_t size = 0;
-  for (const Bytes part : parts) {
-    file << as_text(part);
-    size += part.size();
+  for (Bytes part : parts) {
+    while (!part.empty()) {
+      const Bytes piece =
+          part.first(std::min<uint64_t>(part.size(), kBreathBytes - size % kBreathBytes));
+      file << as_text(piece);
+      part = part.subspan(piece.size());
+      size += piece.size();
+      if (size % kBreathBytes == 0) breathe();
+    }
   }
   file.close();
   if (!file) return Error::io("cannot write the output: {}", std::system_category().message(errno));

@@ -43,8 +43,7 @@ void Assignment::place_parameters() {
   arrives_in_.resize(method_.parameter_count());
   first_parameter_ = frame_.registers;
   for (size_t index = arrives_in_.size(); index-- > 0;) {
-    first_parameter_ -=
-        width(kind_of(method_.symbols().descriptor(method_.parameter_type(index))[0]));
+    first_parameter_ -= width(kind_of(method_.symbols().letter(method_.parameter_type(index))));
     arrives_in_[index] = first_parameter_;
   }
   for (const InstId param : method_.insts(Method::kEntry)) {

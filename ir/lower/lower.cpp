@@ -32,7 +32,7 @@ Result<dex::Code> Lowerer::lower(const LowerOptions& options) {
   options_ = options;
   uint32_t ins = 0;
   for (uint32_t index = 0; index < method_.parameter_count(); ++index) {
-    ins += width(kind_of(method_.symbols().descriptor(method_.parameter_type(index))[0]));
+    ins += width(kind_of(method_.symbols().letter(method_.parameter_type(index))));
   }
   infer_phi_kinds(method_, cfg_.order());
   bundles_.build(options.devices);

@@ -35,7 +35,7 @@ class ClassAnalysis {
     for (const dex::Method& method : owner_.methods) {
       if (method.code == nullptr) continue;
       count_writes(method);
-      if (symbols_.text(symbols_.method(method.id).name) == "<init>") read_opening(method);
+      if (symbols_.is_constructor(method.id)) read_opening(method);
     }
     for (const dex::Field& field : owner_.fields) {
       if ((field.flags & (dex::kAccFinal | dex::kAccVolatile)) != dex::kAccFinal) continue;
@@ -94,7 +94,7 @@ class ClassAnalysis {
     for (const auto& [field, value] : stored) {
       Writes& writes = writes_[field];
       if (writes.constant.value_or(value) != value) continue;
-      if (!survives_store(value, symbols_.descriptor(symbols_.field(field).type)[0])) continue;
+      if (!survives_store(value, symbols_.letter(symbols_.field(field).type))) continue;
       writes.constant = value;
       ++writes.early_constants;
     }

@@ -66,7 +66,7 @@ void Exclusions::add_blocklist(const dex::Program& program, std::span<const std:
 
 bool Exclusions::contains(const dex::Class& owner, const dex::Method& method) const {
   return (owner.type.index < classes_.size() && classes_[owner.type.index]) ||
-         has_any(method.annotations, annotations_);
+         (!annotations_.empty() && has_any(method.annotations, annotations_));
 }
 
 }  // namespace dexmill::passes::linking

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "passes/facts/tables.h"
+#include "support/memo.h"
 
 namespace dexmill::passes {
 
@@ -91,7 +92,11 @@ uint64_t mix(uint64_t seed, std::string_view text) {
 
 struct FactReader::State {
   explicit State(const ProgramFacts::Tables& facts)
-      : tables(facts), symbols(facts.hierarchy.symbols()), log(symbols) {}
+      : tables(facts), symbols(facts.hierarchy.symbols()) {}
+
+  void note(const Read& read) {
+    if (log) log->note(read);
+  }
 
   ClassFacts class_facts(TypeId type) const {
     const Hierarchy& hierarchy = tables.hierarchy;
@@ -137,8 +142,7 @@ struct FactReader::State {
     facts.returns_receiver = (behaviour.promises & kReturnsReceiver) != 0;
     if (!callee.links) return facts;
 
-    const bool constructs =
-        invoke == Opcode::kInvokeDirect && symbols.text(symbols.method(method).name) == "<init>";
+    const bool constructs = invoke == Opcode::kInvokeDirect && symbols.is_constructor(method);
     if (callee.checks_receiver) behaviour = behaviour.or_throwing();
     if (callee.is_declared_pure) behaviour = {0};
     facts.no_side_effects =
@@ -205,11 +209,16 @@ struct FactReader::State {
   Viewpoint from;
   std::span<const ValueFacts> parameters;
   std::function<uint64_t(MethodId)> callee_hasher;
-  ReadLog log;
+  std::optional<ReadLog> log;
+  // Each pass asks about much the same as the one before.
+  Memo<FieldFacts> fields;
+  Memo<CallFacts> calls;
 };
 
-FactReader::FactReader(const ProgramFacts& facts)
-    : state_(std::make_unique<State>(facts.tables())) {}
+FactReader::FactReader(const ProgramFacts& facts, bool records)
+    : state_(std::make_unique<State>(facts.tables())) {
+  if (records) state_->log.emplace(state_->symbols);
+}
 FactReader::FactReader(FactReader&&) noexcept = default;
 FactReader::~FactReader() = default;
 
@@ -217,54 +226,62 @@ void FactReader::begin_method(uint32_t file, const dex::Class& owner, const dex:
   state_->from = state_->tables.hierarchy.viewpoint(file, owner, method);
   state_->parameters =
       state_->tables.values.parameters_of(state_->from.owner ? method.id : MethodId());
-  state_->log.clear();
+  if (state_->log) state_->log->clear();
+  state_->fields.forget();
+  state_->calls.forget();
 }
 
 ir::Answer FactReader::is_subtype(TypeId type, TypeId supertype) {
   if (type == supertype) return ir::Answer::kYes;  // In every program.
-  state_->log.note({Question::kSubtype, type.index, supertype.index});
+  state_->note({Question::kSubtype, type.index, supertype.index});
   return state_->tables.hierarchy.is_subtype(state_->from, type, supertype);
 }
 
 ir::Answer FactReader::is_interface(TypeId type) {
-  state_->log.note({Question::kInterface, type.index});
+  state_->note({Question::kInterface, type.index});
   return state_->tables.hierarchy.is_interface(state_->from, type);
 }
 
 ClassFacts FactReader::class_facts(TypeId type) {
-  state_->log.note({Question::kClass, type.index});
+  state_->note({Question::kClass, type.index});
   return state_->class_facts(type);
 }
 
 FieldFacts FactReader::field_facts(FieldId field) {
-  state_->log.note({Question::kField, field.index});
-  return state_->field_facts(field);
+  return state_->fields.recall(field.index, [&] {
+    state_->note({Question::kField, field.index});
+    return state_->field_facts(field);
+  });
 }
 
 CallFacts FactReader::call_facts(Opcode invoke, MethodId method) {
-  state_->log.note({Question::kCall, method.index, uint32_t(invoke)});
-  return state_->call_facts(invoke, method);
+  return state_->calls.recall(method.index << 3 | (uint32_t(invoke) & 7), [&] {
+    state_->note({Question::kCall, method.index, uint32_t(invoke)});
+    return state_->call_facts(invoke, method);
+  });
 }
 
 InitFacts FactReader::init_facts(TypeId type) {
-  state_->log.note({Question::kInit, type.index});
+  state_->note({Question::kInit, type.index});
   return state_->init_facts(type);
 }
 
 std::span<const ValueFacts> FactReader::parameter_facts() {
-  state_->log.note({Question::kParameters});
+  state_->note({Question::kParameters});
   return state_->parameters;
 }
 
 void FactReader::note_callee(MethodId definition) {
-  state_->log.note({Question::kCallee, definition.index});
+  state_->note({Question::kCallee, definition.index});
 }
 
 void FactReader::set_callee_hasher(std::function<uint64_t(MethodId)> hasher) {
   state_->callee_hasher = std::move(hasher);
 }
 
-std::span<const Read> FactReader::reads() const { return state_->log.reads(); }
+std::span<const Read> FactReader::reads() const {
+  return state_->log ? state_->log->reads() : std::span<const Read>();
+}
 
 uint64_t FactReader::answer_hash(const Read& read) {
   const State& state = *state_;

@@ -130,7 +130,8 @@ struct Read {
 // One for each thread, reused from method to method.
 class FactReader final : public ir::TypeOracle {
  public:
-  explicit FactReader(const ProgramFacts& facts);
+  // Only a result that goes to the cache needs its questions recorded.
+  explicit FactReader(const ProgramFacts& facts, bool records = false);
   FactReader(FactReader&&) noexcept;
   ~FactReader();
 

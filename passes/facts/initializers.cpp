@@ -103,7 +103,7 @@ FieldId Initializers::readable_static(const Viewpoint& from, TypeId type) const 
     const TypeId field_type = hierarchy_.symbols().field(field.id).type;
     // Naming a class that may be missing would cost the method its verification.
     if (!hierarchy_.loads(from, field_type)) continue;
-    if (words_of(hierarchy_.symbols().descriptor(field_type)[0]) == 1) return field.id;
+    if (words_of(hierarchy_.symbols().letter(field_type)) == 1) return field.id;
     if (!wide) wide = field.id;
   }
   return wide;

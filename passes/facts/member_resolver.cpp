@@ -34,11 +34,9 @@ class MemberResolver {
   void resolve() {
     constexpr size_t kChunk = 4096;
     const size_t count = std::max(out_.fields_.size(), out_.methods_.size());
-    input_.parallel_for((count + kChunk - 1) / kChunk, [&](size_t chunk) {
-      for (size_t index = chunk * kChunk; index < (chunk + 1) * kChunk; ++index) {
-        if (index < out_.fields_.size()) out_.fields_[FieldId(index)] = resolve(FieldId(index));
-        if (index < out_.methods_.size()) out_.methods_[MethodId(index)] = resolve(MethodId(index));
-      }
+    for_each_in_chunks(input_.parallel_for, count, kChunk, [&](size_t index) {
+      if (index < out_.fields_.size()) out_.fields_[FieldId(index)] = resolve(FieldId(index));
+      if (index < out_.methods_.size()) out_.methods_[MethodId(index)] = resolve(MethodId(index));
     });
     if (input_.library != nullptr) resolve_library_fields();
     apply_options();
@@ -182,7 +180,7 @@ class MemberResolver {
                                                                       by_owner.end());
     input_.parallel_for(owners.size(), [&](size_t index) {
       const auto& [owner, ids] = owners[index];
-      const library::FieldFlags fields = input_.library->fields(symbols_.descriptor(owner));
+      const library::FieldFlags& fields = input_.library->fields(symbols_.descriptor(owner));
       for (const FieldId id : ids) {
         const dex::FieldRef& field = symbols_.field(id);
         const auto found = fields.find(

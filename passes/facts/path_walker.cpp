@@ -64,7 +64,7 @@ bool PathWalker::enter(const dex::Method& method) {
   if ((method.flags & dex::kAccStatic) == 0) at(reg++) = {{Subject::kReceiver, true}, name.owner};
   for (const dex::TypeId type : symbols_.proto(name.proto).parameters) {
     at(reg).type = type;
-    reg += words_of(symbols_.descriptor(type)[0]);
+    reg += words_of(symbols_.letter(type));
   }
   return !malformed_ && reg == code_->registers;
 }

@@ -11,7 +11,7 @@ using ir::InstId;
 using ir::Op;
 
 bool is_proven(const ir::Types& types, InstId value, dex::TypeId type, PassContext& cx) {
-  const char letter = cx.method().symbols().descriptor(type)[0];
+  const char letter = cx.method().symbols().letter(type);
   if (!types.usable_as(value, ir::demanded_use(letter))) return false;
   return type == cx.core.object || std::ranges::all_of(types.classes(value), [&](dex::TypeId each) {
            return each == type ||

@@ -38,6 +38,17 @@ std::span<const HotSite> InlinePlan::hot_sites(uint32_t caller) const {
   return std::ranges::equal_range(hot_, caller, {}, &HotSite::caller);
 }
 
+uint32_t InlinePlan::share_of_removal(uint32_t number) const {
+  const Node& node = nodes_[number];
+  const auto units = uint32_t(graph_[number].method->code->units.size());
+  return node.is_removable ? (kMethodOverhead + units) / node.sites : 0;
+}
+
+std::optional<uint32_t> InlinePlan::allowance(uint32_t number) const {
+  if (!nodes_[number].is_small) return std::nullopt;
+  return share_of_removal(number);
+}
+
 void InlinePlan::choose_candidates() {
   const World& world = rules_.world;
   const CalleeCheck check(graph_, rules_);
@@ -123,7 +134,7 @@ Offer PlannedOffers::checked_offer(uint32_t callee, uint32_t allowance) {
   if (node.refusal != nullptr) return {.refusal = node.refusal};
   const dex::Method& method = *plan_.graph_[callee].method;
   const auto units = uint32_t(method.code->units.size());
-  if (node.is_removable) allowance += (kMethodOverhead + units) / node.sites;
+  allowance += plan_.share_of_removal(callee);
   // Spares the check of what can neither fit in the place of a call nor fold.
   if (units > kCallUnits + 2 + 2 * method.code->ins + allowance && !node.has_branches) return {};
   if (const char* reason = check_.of_pair(caller_, callee)) return {.refusal = reason};

@@ -2,6 +2,7 @@
 // an order in which callees are optimized first.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -23,6 +24,11 @@ class InlinePlan {
   bool is_candidate(uint32_t number) const {
     return nodes_[number].is_small || nodes_[number].is_hot;
   }
+  // What inlining this method may add at each site, once it has its final code. Nothing if it is
+  // not offered everywhere.
+  std::optional<uint32_t> allowance(uint32_t number) const;
+  const CallGraph& graph() const { return graph_; }
+  std::span<const HotSite> hot_sites(uint32_t caller) const;
 
  private:
   friend class PlannedOffers;
@@ -36,7 +42,7 @@ class InlinePlan {
     const char* refusal = "it was not optimized";
   };
 
-  std::span<const HotSite> hot_sites(uint32_t caller) const;
+  uint32_t share_of_removal(uint32_t number) const;
   void choose_candidates();
   void assign_levels();
 

@@ -1,6 +1,7 @@
 #include "passes/inlining/portability.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "ir/op.h"
 #include "passes/inlining/platform_members.h"
@@ -31,20 +32,28 @@ Portability::Portability(const ProgramFacts& facts, const library::ApiLevels& ap
       members_(facts.tables().members),
       symbols_(hierarchy_.symbols()),
       api_(api),
-      min_sdk_(min_sdk) {
-  named_[size_t(RefKind::kType)].resize(symbols_.type_count());
-  named_[size_t(RefKind::kField)].resize(symbols_.field_count());
-  named_[size_t(RefKind::kMethod)].resize(symbols_.method_count());
-}
+      min_sdk_(min_sdk) {}
 
 void Portability::set_host(const linking::Viewpoint& host,
                            std::span<const dex::Code* const> own_code) {
   host_ = host;
   ++host_number_;
+  unread_code_ = own_code;
+}
+
+bool Portability::host_names(RefKind kind, uint32_t id) const {
+  if (!unread_code_.empty()) read_own_code();
+  return id < named_[size_t(kind)].size() && named_[size_t(kind)][id] == host_number_;
+}
+
+void Portability::read_own_code() const {
+  for (const RefKind kind : {RefKind::kType, RefKind::kField, RefKind::kMethod}) {
+    named_[size_t(kind)].resize(symbols_.count(kind));
+  }
   const auto note = [&](RefKind kind, uint32_t id) {
     if (id < named_[size_t(kind)].size()) named_[size_t(kind)][id] = host_number_;
   };
-  for (const dex::Code* code : own_code) {
+  for (const dex::Code* code : std::exchange(unread_code_, {})) {
     for_each_reference(*code, [&](Opcode opcode, uint32_t id) {
       const RefKind kind = dex::info(opcode).ref;
       note(kind, id);
@@ -71,14 +80,15 @@ const char* Portability::of_type(TypeId type) const {
   // An app class of which nothing is known may belong to a module that is not installed.
   if (node.origin != Origin::kApp && hierarchy_.node(type).definition != nullptr)
     return kMayBeMissing;
-  if (host_names(RefKind::kType, type.index)) return nullptr;
   const auto is_there = [&](TypeId each) {
     const std::string_view name = symbols_.descriptor(each);
     return hierarchy_.node(host_, each).origin == Origin::kApp ||
            is_original_class(name, min_sdk_) || api_.has_class(name);
   };
-  if (node.origin != Origin::kApp) return is_there(type) ? nullptr : kMayBeMissing;
-  return std::ranges::all_of(hierarchy_.supertypes(node), is_there) ? nullptr : kMayBeMissing;
+  const bool exists = node.origin == Origin::kApp
+                          ? std::ranges::all_of(hierarchy_.supertypes(node), is_there)
+                          : is_there(type);
+  return exists || host_names(RefKind::kType, type.index) ? nullptr : kMayBeMissing;
 }
 
 // A protected member also constrains its receiver, so only the package's right to it counts.
@@ -129,9 +139,9 @@ const char* Portability::of_method(TypeId from, Opcode opcode, dex::MethodId id)
     return in_interface ? "some devices refuse an array's clone() in an interface"
                         : of_type(method.owner);
   }
-  if (host_names(RefKind::kMethod, id.index) ||
-      is_original_method(owner, name, symbols_.text(symbols_.proto(method.proto).shorty),
-                         min_sdk_)) {
+  if (is_original_method(owner, name, symbols_.text(symbols_.proto(method.proto).shorty),
+                         min_sdk_) ||
+      host_names(RefKind::kMethod, id.index)) {
     return of_type(method.owner);
   }
   return of_framework_member(from, method.owner, std::string(name) + symbols_.spell(method.proto));

@@ -17,7 +17,7 @@ class Portability {
   Portability(const ProgramFacts& facts, const library::ApiLevels& api, uint32_t min_sdk);
 
   // The class that code is to move into. What `own_code` names is nothing new to that class, so it
-  // may be moved in even if a device could lack it.
+  // may be moved in even if a device could lack it. The list must last until the next call.
   void set_host(const linking::Viewpoint& host, std::span<const dex::Code* const> own_code = {});
 
   const char* of_type(dex::TypeId type) const;
@@ -28,9 +28,8 @@ class Portability {
   bool has_illegal_access(const linking::Viewpoint& from, const dex::Code& code) const;
 
  private:
-  bool host_names(dex::RefKind kind, uint32_t id) const {
-    return id < named_[size_t(kind)].size() && named_[size_t(kind)][id] == host_number_;
-  }
+  bool host_names(dex::RefKind kind, uint32_t id) const;
+  void read_own_code() const;
   const char* of_app_member(dex::TypeId named, dex::TypeId declaring, uint32_t flags) const;
   const char* of_field(dex::TypeId from, dex::FieldId id, bool stores) const;
   const char* of_method(dex::TypeId from, dex::Opcode opcode, dex::MethodId id) const;
@@ -44,7 +43,9 @@ class Portability {
   const uint32_t min_sdk_;
   linking::Viewpoint host_;
   uint32_t host_number_ = 1;
-  std::array<std::vector<uint32_t>, dex::kRefKinds> named_;  // By the last host that did.
+  // The host's code is read only once a question needs it.
+  mutable std::span<const dex::Code* const> unread_code_;
+  mutable std::array<std::vector<uint32_t>, dex::kRefKinds> named_;  // By the last host that did.
 };
 
 // ART leaves the top frames out of a stack trace for as long as they are in such a class, so code

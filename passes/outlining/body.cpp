@@ -28,7 +28,7 @@ void BodyBuilder::build(const Sequence& sequence, ir::TypeOracle& oracle, Arena&
     add_node(node, operands.first(node.operand_count));
     operands = operands.subspan(node.operand_count);
   }
-  const Kind result = ir::kind_of(cx_.symbols.descriptor(sequence.result_type)[0]);
+  const Kind result = ir::kind_of(cx_.symbols.letter(sequence.result_type));
   method_.append(block_, result == Kind::kVoid ? method_.make(Opcode::kReturnVoid)
                                                : method_.make(Opcode::kReturnVoid + int(result),
                                                               {of_node_[sequence.result]}));
@@ -127,7 +127,7 @@ InstId BodyBuilder::add_operation(const Node& node, std::span<const uint16_t> op
                 .literal = node.literal};
   if (node.op == Op::kFilledNewArray) inst.kind = Kind::kRef;
   if (node.op == Op::kInvoke) {
-    inst.kind = ir::kind_of(cx_.symbols.descriptor(method_.call_proto(inst).result)[0]);
+    inst.kind = ir::kind_of(cx_.symbols.letter(method_.call_proto(inst).result));
   }
   const InstId id = method_.make(inst, operands_);
   // Such a node is an operand of the next phi, which puts it on its path.

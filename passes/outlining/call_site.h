@@ -20,6 +20,7 @@ struct Argument {
   ir::Kind kind{};
   Literal literal = Literal::kNone;
 
+  friend bool operator==(const Argument&, const Argument&) = default;
   bool is_same_literal(const Argument& other) const {
     return literal != Literal::kNone && literal == other.literal && bits == other.bits &&
            ir::width(kind) == ir::width(other.kind);

@@ -124,13 +124,13 @@ uint32_t CallerRewriter::add_frames(const Outline& outline) {
 
 bool CallerRewriter::passes_checks(const dex::Code& output) {
   method_.reset(cx_.symbols, source_->id, source_->flags);
-  if (!checks_.lifter.lift(*source_->code, {}, false) ||
-      checks_.verifier.verify(facts_, false).what != ir::Verdict::Is::kValid) {
-    return false;
-  }
+  if (checks_.judge_code(output, {}, facts_)) return false;
   assumptions_ = checks_.verifier.assumptions();
+  if (assumptions_.empty()) return true;
   method_.reset(cx_.symbols, source_->id, source_->flags);
-  return !checks_.judge_output(output, {}, assumptions_, facts_);
+  return checks_.lifter.lift(*source_->code, {}, false) &&
+         checks_.verifier.verify(facts_, false).what == ir::Verdict::Is::kValid &&
+         checks_.verifier.assumes_only(assumptions_, checks_.verifier.assumptions(), facts_);
 }
 
 }  // namespace dexmill::passes::outlining

@@ -28,10 +28,6 @@ Holdings::Holdings(const Context& cx) : cx_(cx) {
     arrays_[letter - 'A'] = cx.symbols.find_type(std::string{'[', letter});
     primitives_[letter - 'A'] = cx.symbols.component(array_of(letter));
   }
-  letters_.resize(cx.symbols.type_count());
-  for (size_t type = 0; type < letters_.size(); ++type) {
-    letters_[type] = cx.symbols.descriptor(TypeId(type))[0];
-  }
 }
 
 Held Holdings::of_type(TypeId type) const {

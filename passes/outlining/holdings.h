@@ -40,7 +40,7 @@ class Holdings {
 
   dex::TypeId primitive(char letter) const { return primitives_[letter - 'A']; }
   dex::TypeId array_of(char letter) const { return arrays_[letter - 'A']; }
-  char letter(dex::TypeId type) const { return letters_[type.index]; }
+  char letter(dex::TypeId type) const { return cx_.symbols.letter(type); }
 
  private:
   bool is_subtype(dex::TypeId type, dex::TypeId supertype) const {
@@ -54,7 +54,6 @@ class Holdings {
   linking::Viewpoint from_;
   std::array<dex::TypeId, 26> primitives_;
   std::array<dex::TypeId, 26> arrays_;
-  std::vector<char> letters_;  // The first of each descriptor, which is read for most operands.
 };
 
 }  // namespace dexmill::passes::outlining

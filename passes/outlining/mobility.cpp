@@ -7,27 +7,27 @@ using ir::Op;
 Mobility::Mobility(const Context& cx)
     : cx_(cx),
       from_anywhere_(cx.facts, cx.api, cx.devices.min_sdk),
-      from_package_(cx.facts, cx.api, cx.devices.min_sdk),
-      types_(cx.symbols.type_count()),
-      methods_(cx.symbols.method_count()) {}
+      from_package_(cx.facts, cx.api, cx.devices.min_sdk) {}
 
 void Mobility::set_caller(const Caller& caller) {
   if (std::exchange(owner_, caller.owner) == caller.owner) return;
-  ++class_number_;
+  types_.forget();
+  methods_.forget();
   const linking::TypeNode& node = cx_.hierarchy().node(owner_->type);
   from_anywhere_.set_host({.module = node.module, .file = caller.file});
   from_package_.set_host({.module = node.module, .file = caller.file, .package = node.package});
 }
 
 template <class Ask>
-Reach Mobility::recall(Answer& answer, Ask ask) {
-  if (std::exchange(answer.asked_by, class_number_) == class_number_) return answer.reach;
-  if (ask(from_anywhere_) == nullptr) return answer.reach = Reach::kAnywhere;
-  return answer.reach = ask(from_package_) == nullptr ? Reach::kPackage : Reach::kNowhere;
+Reach Mobility::reach_by(Ask ask) const {
+  if (ask(from_anywhere_) == nullptr) return Reach::kAnywhere;
+  return ask(from_package_) == nullptr ? Reach::kPackage : Reach::kNowhere;
 }
 
 Reach Mobility::of_type(dex::TypeId type) {
-  return recall(types_[type.index], [&](const Portability& host) { return host.of_type(type); });
+  return types_.recall(type.index, [&] {
+    return reach_by([&](const Portability& host) { return host.of_type(type); });
+  });
 }
 
 Reach Mobility::of_step(const Step& step) {
@@ -52,7 +52,7 @@ Reach Mobility::of_step(const Step& step) {
       const dex::MethodId callee =
           cx_.facts.tables().members.target(dex::MethodId(code.ref)).definition;
       if (cx_.pins.has(callee, kCodeKept)) break;
-      return recall(methods_[code.ref], ask);
+      return methods_.recall(code.ref, [&] { return reach_by(ask); });
     }
     case Op::kCheckCast:
     case Op::kInstanceOf:
@@ -63,10 +63,7 @@ Reach Mobility::of_step(const Step& step) {
     case Op::kFieldGet:
     case Op::kFieldPut:
     case Op::kStaticGet:
-    case Op::kStaticPut: {
-      Answer unsaved;
-      return recall(unsaved, ask);
-    }
+    case Op::kStaticPut: return reach_by(ask);
     default: break;
   }
   return Reach::kNowhere;

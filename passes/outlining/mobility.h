@@ -4,6 +4,7 @@
 #include "passes/inlining/portability.h"
 #include "passes/outlining/context.h"
 #include "passes/outlining/listing.h"
+#include "support/memo.h"
 
 namespace dexmill::passes::outlining {
 
@@ -20,22 +21,16 @@ class Mobility {
   Reach of_type(dex::TypeId type);
 
  private:
-  // An answer holds for the class that had this number.
-  struct Answer {
-    uint32_t asked_by = 0;
-    Reach reach{};
-  };
-
   template <class Ask>
-  Reach recall(Answer& answer, Ask ask);
+  Reach reach_by(Ask ask) const;
 
   const Context& cx_;
   Portability from_anywhere_;
   Portability from_package_;
   const dex::Class* owner_ = nullptr;
-  uint32_t class_number_ = 0;
-  std::vector<Answer> types_;
-  std::vector<Answer> methods_;
+  // These hold for `owner_`.
+  Memo<Reach> types_;
+  Memo<Reach> methods_;
 };
 
 }  // namespace dexmill::passes::outlining

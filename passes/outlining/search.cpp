@@ -74,11 +74,35 @@ class Scanner {
   Scan scan_;
 };
 
+// Keeps lists of arguments. That of a sequence mostly extends that of the one which is a step
+// shorter, and then they share their memory.
+class ArgumentStore {
+ public:
+  explicit ArgumentStore(Arena& arena) : arena_(arena) {}
+
+  const Argument* keep(std::span<const Argument> list) {
+    if (list.size() < last_size_ ||
+        !std::ranges::equal(list.first(last_size_), room_.first(last_size_))) {
+      room_ = room_.subspan(last_size_);
+    }
+    if (list.size() > room_.size()) room_ = arena_.array<Argument>(kChunk);
+    std::ranges::copy(list, room_.begin());
+    last_size_ = list.size();
+    return room_.data();
+  }
+
+ private:
+  static constexpr size_t kChunk = 1024;
+  Arena& arena_;
+  std::span<Argument> room_;  // It starts with the last list.
+  size_t last_size_ = 0;
+};
+
 class SiteFinder {
  public:
   SiteFinder(const Context& cx, Arena& arena)
       : cx_(cx),
-        arena_(arena),
+        arguments_(arena),
         flow_(cx, listing_),
         mobility_(cx),
         tracer_(cx, listing_, flow_, mobility_) {}
@@ -107,7 +131,10 @@ class SiteFinder {
     }
   }
 
-  std::array<std::vector<Site>, kShards> finish() { return std::move(shards_); }
+  std::array<std::vector<Site>, kShards> finish() {
+    for (std::vector<Site>& sites : shards_) sites.shrink_to_fit();
+    return std::move(shards_);
+  }
 
  private:
   void add_site(const Caller& caller, uint32_t number, uint32_t first_step, uint32_t start) {
@@ -123,7 +150,7 @@ class SiteFinder {
                                 uint64_t{home.package} << 32 | home.file);
     shards_[family % kShards].push_back({.free = tracer_.surroundings().free,
                                          .family = family,
-                                         .first_argument = arena_.copy(sequence.arguments).data(),
+                                         .first_argument = arguments_.keep(sequence.arguments),
                                          .caller = number,
                                          .first = first_step + start,
                                          .end = first_step + tracer_.end(),
@@ -147,13 +174,26 @@ class SiteFinder {
   }
 
   const Context& cx_;
-  Arena& arena_;
+  ArgumentStore arguments_;
   Listing listing_;
   Dataflow flow_;
   Mobility mobility_;
   Tracer tracer_;
   std::array<std::vector<Site>, kShards> shards_;
 };
+
+// No outline is worth making for one site.
+std::vector<Site> without_loners(std::span<const Site> sorted) {
+  std::vector<Site> kept;
+  for (size_t at = 0; at < sorted.size(); ++at) {
+    const auto is_kin = [&](size_t other) {
+      return other < sorted.size() && sorted[other].family == sorted[at].family;
+    };
+    if (is_kin(at - 1) || is_kin(at + 1)) kept.push_back(sorted[at]);
+  }
+  kept.shrink_to_fit();
+  return kept;
+}
 
 std::span<const Caller> callers_of(size_t task, std::span<const Caller> callers) {
   callers = callers.subspan(task * kCallersPerTask);
@@ -186,14 +226,14 @@ Search find_sites(const Context& cx, std::span<const Caller> callers,
   for (Scan& scan : scans) {
     first_tokens.push_back(tokens.size());
     tokens.insert(tokens.end(), scan.tokens.begin(), scan.tokens.end());
-    scan.tokens = {};
+    scan.tokens = std::vector<Token>();
     for (const uint32_t count : scan.step_counts) {
       search.first_steps.push_back(search.first_steps.back() + count);
     }
     std::ranges::transform(search.verdicts, scan.verdicts, search.verdicts.begin(), std::plus());
     search.arenas.push_back(std::make_unique<Arena>());
   }
-  const std::vector<uint64_t> lengths = find_repeats(tokens, parallel_for);
+  const std::vector<uint64_t> lengths = find_repeats(std::exchange(tokens, {}), parallel_for);
 
   std::vector<std::array<std::vector<Site>, kShards>> found(scans.size());
   parallel_for(scans.size(), [&](size_t task) {
@@ -211,12 +251,13 @@ Search find_sites(const Context& cx, std::span<const Caller> callers,
     found[task] = finder.finish();
   });
   parallel_for(kShards, [&](size_t shard) {
-    std::vector<Site>& sites = search.shards[shard];
+    std::vector<Site> sites;
     for (auto& some : found) {
-      sites.insert(sites.end(), some[shard].begin(), some[shard].end());
-      some[shard] = {};
+      const std::vector<Site> taken = std::move(some[shard]);
+      sites.insert(sites.end(), taken.begin(), taken.end());
     }
     std::ranges::stable_sort(sites, {}, &Site::family);
+    search.shards[shard] = without_loners(sites);
   });
   return search;
 }

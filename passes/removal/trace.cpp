@@ -118,7 +118,7 @@ void Trace::add_pinned_members(const dex::Class& definition) {
   for (const dex::Method& method : definition.methods) {
     if (ledger_.is_given(method.id, kKept)) {
       marks_.keep(method.id, pinned);
-      if (symbols_.text(symbols_.method(method.id).name) == "<init>") {
+      if (symbols_.is_constructor(method.id)) {
         marks_.reflect(definition.type, {"may be made with", Item::of(method.id)});
       }
     }

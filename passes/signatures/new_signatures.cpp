@@ -83,9 +83,31 @@ void carry_targets(const Changes& changes, size_t method_count, Liveness& livene
   }
 }
 
+// A parameter that stays but is unused may now be passed another value, which nothing can see.
+void carry_values(const Changes& changes, size_t method_count, KnownValues& known) {
+  known.parameter_ranges.resize(method_count);
+  known.results.resize(method_count);
+  known.dispatched_results.resize(method_count);
+  for (MethodId old(0); old.index < changes.size(); ++old.index) {
+    const Change& change = changes[old];
+    if (!change.id) continue;
+    KnownValues::Range range = std::exchange(known.parameter_ranges[old.index], {});
+    const auto row =
+        std::span(known.parameters).subspan(range.first, std::exchange(range.count, 0));
+    for (uint32_t index = 0; index < row.size(); ++index) {
+      if (!has(change.removed, index)) row[range.count++] = row[index];
+    }
+    known.parameter_ranges[change.id.index] = range;
+    for (std::vector<ValueFacts>* results : {&known.results, &known.dispatched_results}) {
+      const ValueFacts result = std::exchange((*results)[old.index], {});
+      (*results)[change.id.index] = change.drops_result ? ValueFacts() : result;
+    }
+  }
+}
+
 }  // namespace
 
-bool change_signatures(const values::ClosedProgram& closed, const KnownValues& known,
+bool change_signatures(const values::ClosedProgram& closed, KnownValues& known,
                        const Setting& setting, dex::Program& program, World& world,
                        SignaturesPass& pass) {
   const Usage usage(closed, setting);
@@ -109,6 +131,7 @@ bool change_signatures(const values::ClosedProgram& closed, const KnownValues& k
     }
   }
   carry_targets(changes, program.symbols.method_count(), world.liveness);
+  carry_values(changes, program.symbols.method_count(), known);
   return true;
 }
 

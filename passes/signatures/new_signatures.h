@@ -7,7 +7,7 @@ namespace dexmill::passes::signatures {
 
 // `closed` describes `program` and `world`, and is void afterwards. False if nothing changed, in
 // which case the pass's counters mean nothing.
-bool change_signatures(const values::ClosedProgram& closed, const KnownValues& known,
+bool change_signatures(const values::ClosedProgram& closed, KnownValues& known,
                        const Setting& setting, dex::Program& program, World& world,
                        SignaturesPass& pass);
 

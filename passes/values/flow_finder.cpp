@@ -75,7 +75,7 @@ void FlowFinder::enter() {
   if ((method.flags & dex::kAccStatic) == 0) {
     Source& receiver = registers_[reg++] = next();
     if (receiver.what != Is::kPlace) receiver = {};
-    if (symbols_.text(symbols_.method(method.id).name) == "<init>") receiver = {.what = Is::kSelf};
+    if (symbols_.is_constructor(method.id)) receiver = {.what = Is::kSelf};
     receiver.non_zero = true;
   }
   for (const char type : shorty_of(symbols_, method.id).substr(1)) {
@@ -213,9 +213,8 @@ void FlowFinder::call(const dex::Instruction& instruction) {
   if (invoke == Opcode::kInvokeStatic || instruction.reg_count == 0) return;
   Source& receiver = registers_[instruction.regs[0]];
   receiver.non_zero = true;
-  const dex::MethodRef& name = symbols_.method(callee);
-  if (invoke == Opcode::kInvokeDirect && symbols_.text(name.name) == "<init>") {
-    check_construction(receiver, name.owner);
+  if (invoke == Opcode::kInvokeDirect && symbols_.is_constructor(callee)) {
+    check_construction(receiver, symbols_.method(callee).owner);
   }
 }
 

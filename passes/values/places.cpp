@@ -37,7 +37,7 @@ Places::Places(const ProgramFacts::Tables& tables, const Families& families,
 
 // The verifier lets any object pass for an interface, so only a class says what a value is.
 PlaceState Places::state_for(TypeId type, TypeId owner) const {
-  const char letter = hierarchy_.symbols().descriptor(type)[0];
+  const char letter = hierarchy_.symbols().letter(type);
   if (letter == 'V') return kAnything;
   if (letter == 'L' && !hierarchy_.node(type).is_interface() &&
       tables_.members.is_never_instantiated({.module = hierarchy_.node(owner).module}, type)) {
@@ -59,7 +59,7 @@ Place Places::add_row(MethodId definition) {
   states.push_back(state_for(proto.result, name.owner));
   if ((hierarchy_.declared(definition)->flags & dex::kAccStatic) == 0) {
     // Deserialization runs a constructor on an instance of any subclass.
-    const bool constructs = hierarchy_.symbols().text(name.name) == "<init>";
+    const bool constructs = hierarchy_.symbols().is_constructor(definition);
     states.push_back(constructs ? kAnything : PlaceState{.type = 'L'});
   }
   for (const TypeId type : proto.parameters) states.push_back(state_for(type, name.owner));

@@ -23,6 +23,8 @@ class ProgramCode {
     }
   }
 
+  std::span<const PlannedMethod> methods() const { return methods_; }
+
   // Gives what `work(methods, result)` made of each batch.
   template <class Result, class Work>
   std::vector<Result> in_batches(const ParallelFor& parallel_for, Work work) const {

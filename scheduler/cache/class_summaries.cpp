@@ -75,7 +75,8 @@ std::vector<passes::ClassSummary> summarize_classes(const dex::Symbols& symbols,
                                                     JobGraph& graph) {
   std::vector<passes::ClassSummary> summaries(work.classes.size());
   graph.for_each(work.shards.size(), [&](size_t shard, unsigned) {
-    if (cache != nullptr) return summarize_through(*cache, work.shards[shard], summaries);
+    if (cache != nullptr && cache->has_all_keys())
+      return summarize_through(*cache, work.shards[shard], summaries);
     for (const uint32_t index : work.shards[shard].classes.indices()) {
       const ClassTask& task = work.classes[index];
       summaries[task.position] = passes::summarize_class(symbols, *task.owner);

@@ -35,6 +35,8 @@ class GroupStore {
     return false;
   }
   void add(const Digest& digest, Bytes payload);
+  // Drops the entry that was just found, once another is added.
+  void drop_found() { current_.pop_back(); }
 
   void close();
   void store();

@@ -4,28 +4,25 @@
 
 namespace dexmill::scheduler {
 
-JobCache::JobCache(storage::Cache& store, const dex::Symbols& symbols, const WorkList& work,
-                   uint32_t round, const passes::Pipeline& pipeline, const passes::Target& target,
-                   JobGraph& graph)
-    : store_(store),
-      symbols_(symbols),
-      work_(work),
-      round_(round),
-      names_(symbols, graph.parallel_for()),
-      program_(digest_of_this_program()),
-      key_makers_(graph.slots()),
-      method_keys_(work.methods.size()) {
+JobCache::JobCache(storage::Cache& store, const dex::Symbols& symbols, const NameDigests& names,
+                   const WorkList& work, const Setting& setting, JobGraph& graph)
+    : store_(store), symbols_(symbols), work_(work), names_(names), key_makers_(graph.slots()) {
+  Buffer program;
+  ByteWriter(program).bytes(digest_of_this_program()).u32(setting.round).text(setting.scope);
+  program_ = digest_of(program);
   // Bound by position, so that a new member of Target stops the build until it is in the key.
-  const auto [min_sdk, renumber_lines, is_rerun] = target;
+  const auto [min_sdk, renumber_lines, is_rerun] = setting.target;
   Buffer options;
   ByteWriter(options)
       .bytes(program_)
       .u32(min_sdk)
       .u8(renumber_lines)
       .u8(is_rerun)
-      .text(pipeline.fingerprint());
+      .text(setting.pipeline.fingerprint());
   program_and_options_ = digest_of(options);
 
+  if (is_rerun) return;
+  method_keys_.resize(work.methods.size());
   graph.for_each(work.shards.size(), [&](size_t shard, unsigned slot) {
     std::unique_ptr<MethodKeyMaker>& maker = key_makers_[slot];
     if (!maker) maker = std::make_unique<MethodKeyMaker>(symbols, names_);
@@ -40,7 +37,6 @@ storage::CacheKey JobCache::group_key(storage::CacheColumn column, const Group& 
   Buffer text;
   ByteWriter(text)
       .bytes(column == storage::CacheColumn::kCode ? program_and_options_ : program_)
-      .u32(round_)
       .u32(wave)
       .u32(group.part)
       .text(group.name);

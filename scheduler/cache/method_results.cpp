@@ -283,14 +283,17 @@ class MethodResults::Decoder {
 };
 
 MethodResults::MethodResults(const JobCache& cache)
-    : cache_(cache), groups_(cache, storage::CacheColumn::kCode), own_names_(cache.symbols()) {}
+    : cache_(cache), groups_(cache, storage::CacheColumn::kCode), own_names_(cache.symbols()) {
+  if (!cache.has_all_keys()) key_maker_.emplace(cache.symbols(), cache.names());
+}
 
 std::optional<passes::MethodResult> MethodResults::find(uint32_t number, passes::FactReader& facts,
                                                         Arena& arena) {
-  const MethodKey& key = cache_.method_key(number);
+  const MethodTask& task = cache_.work().methods[number];
+  key_ = key_maker_ ? key_maker_->make(*task.method) : cache_.method_key(number);
   std::optional<passes::MethodResult> result;
-  groups_.find(key.digest, [&](Bytes payload) {
-    Decoder decoder(*this, key, *cache_.work().methods[number].input, payload);
+  groups_.find(key_.digest, [&](Bytes payload) {
+    Decoder decoder(*this, key_, *task.input, payload);
     if (decoder.has_same_answers(facts)) result = decoder.result(arena);
     return result.has_value();
   });
@@ -301,13 +304,24 @@ void MethodResults::add(uint32_t number, passes::FactReader& facts,
                         const passes::MethodResult& result) {
   const dex::Code& input = *cache_.work().methods[number].input;
   if (!is_storable(result, input)) return;
-  const MethodKey& key = cache_.method_key(number);
   // A copy, since asking again may move the reader's own list.
   reads_.assign(facts.reads().begin(), facts.reads().end());
-  Encoder encoder(*this, key, input);
+  Encoder encoder(*this, key_, input);
   encoder.reads(reads_, hash_of_answers(reads_, facts));
   encoder.result(result);
-  groups_.add(key.digest, payload_);
+  groups_.add(key_.digest, payload_);
+}
+
+bool MethodResults::confirm(uint32_t number, const passes::MethodResult& hit,
+                            passes::FactReader& facts, const passes::MethodResult& computed) {
+  const auto encoded = [&](const passes::MethodResult& result) {
+    Encoder(*this, key_, *cache_.work().methods[number].input).result(result);
+    return payload_;
+  };
+  if (encoded(hit) == encoded(computed)) return true;
+  groups_.drop_found();
+  add(number, facts, computed);
+  return false;
 }
 
 }  // namespace dexmill::scheduler

@@ -24,8 +24,12 @@ class MethodResults {
   // call.
   std::optional<passes::MethodResult> find(uint32_t number, passes::FactReader& facts,
                                            Arena& arena);
-  // `facts` holds the reads that gave `result`.
+  // For the method that `find` was last given. `facts` holds the reads that gave `result`.
   void add(uint32_t number, passes::FactReader& facts, const passes::MethodResult& result);
+  // Compares what `find` just gave with a result that was computed, which replaces it if they
+  // differ.
+  bool confirm(uint32_t number, const passes::MethodResult& hit, passes::FactReader& facts,
+               const passes::MethodResult& computed);
 
  private:
   class Encoder;
@@ -33,6 +37,9 @@ class MethodResults {
 
   const JobCache& cache_;
   GroupStore groups_;
+
+  std::optional<MethodKeyMaker> key_maker_;
+  MethodKey key_;  // Of the method that `find` was last given.
 
   // Scratch.
   NameList own_names_;

@@ -8,23 +8,21 @@ namespace dexmill::scheduler {
 
 using dex::RefKind;
 
-NameDigests::NameDigests(const dex::Symbols& symbols, const ParallelFor& parallel_for) {
+void NameDigests::catch_up(const dex::Symbols& symbols, const ParallelFor& parallel_for) {
   constexpr size_t kBatch = 4096;
   // Each kind is made of those before it.
   for (size_t kind = 0; kind < dex::kRefKinds; ++kind) {
     std::vector<Digest>& digests = digests_[kind];
+    const size_t first = digests.size();
     digests.resize(symbols.count(RefKind(kind)));
-    parallel_for((digests.size() + kBatch - 1) / kBatch, [&](size_t batch) {
-      Buffer scratch;
-      const size_t end = std::min(digests.size(), (batch + 1) * kBatch);
-      for (size_t id = batch * kBatch; id < end; ++id) {
-        digests[id] = compute(symbols, {RefKind(kind), uint32_t(id)}, scratch);
-      }
+    for_each_in_chunks(parallel_for, digests.size() - first, kBatch, [&](size_t index) {
+      digests[first + index] = compute(symbols, {RefKind(kind), uint32_t(first + index)});
     });
+    if (indices_[kind].count > 0) extend_index(RefKind(kind));
   }
 }
 
-Digest NameDigests::compute(const dex::Symbols& symbols, Name name, Buffer& scratch) const {
+Digest NameDigests::compute(const dex::Symbols& symbols, Name name) const {
   const auto of = [this](RefKind kind, auto id) { return (*this)[{kind, id.index}]; };
   const auto of_parts = [](const auto&... parts) {
     const Digest all[] = {parts...};
@@ -35,11 +33,12 @@ Digest NameDigests::compute(const dex::Symbols& symbols, Name name, Buffer& scra
     case RefKind::kType: return of(RefKind::kString, symbols.descriptor_id(dex::TypeId(name.id)));
     case RefKind::kProto: {
       const dex::Proto& proto = symbols.proto(dex::ProtoId(name.id));
-      scratch.clear();
-      ByteWriter out(scratch);
+      Buffer text;
+      text.reserve(sizeof(Digest) * (proto.parameters.size() + 1));
+      ByteWriter out(text);
       out.write(of(RefKind::kType, proto.result));
       for (const dex::TypeId parameter : proto.parameters) out.write(of(RefKind::kType, parameter));
-      return digest_of(scratch);
+      return digest_of(text);
     }
     case RefKind::kField: {
       const dex::FieldRef& field = symbols.field(dex::FieldId(name.id));
@@ -64,16 +63,19 @@ Digest NameDigests::compute(const dex::Symbols& symbols, Name name, Buffer& scra
 
 uint64_t NameDigests::short_digest(Name name) const { return ByteReader((*this)[name]).u64(); }
 
+void NameDigests::extend_index(RefKind kind) const {
+  Index& index = indices_[size_t(kind)];
+  index.ids.reserve(digests_[size_t(kind)].size());
+  for (; index.count < digests_[size_t(kind)].size(); ++index.count) {
+    const auto [place, is_first] =
+        index.ids.try_emplace(short_digest({kind, index.count}), index.count);
+    if (!is_first) place->second.reset();
+  }
+}
+
 std::optional<uint32_t> NameDigests::find(RefKind kind, uint64_t wanted) const {
   Index& index = indices_[size_t(kind)];
-  std::call_once(index.built, [&] {
-    const size_t count = digests_[size_t(kind)].size();
-    index.ids.reserve(count);
-    for (uint32_t id = 0; id < count; ++id) {
-      const auto [place, is_first] = index.ids.try_emplace(short_digest({kind, id}), id);
-      if (!is_first) place->second.reset();
-    }
-  });
+  std::call_once(index.built, [&] { extend_index(kind); });
   const auto found = index.ids.find(wanted);
   return found != index.ids.end() ? found->second : std::nullopt;
 }

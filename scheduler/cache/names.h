@@ -25,7 +25,8 @@ struct Name {
 // Of every name of a job. Safe on any thread.
 class NameDigests {
  public:
-  NameDigests(const dex::Symbols& symbols, const ParallelFor& parallel_for);
+  // Adds the names that are new since the last call. For a serial phase.
+  void catch_up(const dex::Symbols& symbols, const ParallelFor& parallel_for);
 
   // That of a call site covers only its signature, which is all that a pass can see of it.
   const Digest& operator[](Name name) const { return digests_[size_t(name.kind)][name.id]; }
@@ -36,13 +37,16 @@ class NameDigests {
   std::optional<uint32_t> find(dex::RefKind kind, uint64_t short_digest) const;
 
  private:
-  Digest compute(const dex::Symbols& symbols, Name name, Buffer& scratch) const;
+  Digest compute(const dex::Symbols& symbols, Name name) const;
 
   // Built when first needed: most names are found by their position in a NameList.
   struct Index {
     std::once_flag built;
+    uint32_t count = 0;
     boost::unordered_flat_map<uint64_t, std::optional<uint32_t>> ids;
   };
+
+  void extend_index(dex::RefKind kind) const;
 
   std::array<std::vector<Digest>, dex::kRefKinds> digests_;
   mutable std::array<Index, dex::kRefKinds> indices_;

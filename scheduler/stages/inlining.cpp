@@ -62,6 +62,7 @@ Result<std::unique_ptr<InliningSetup>> plan_inlining(JobState& job,
                                                      Round round) {
   std::unique_ptr<InliningSetup> setup;
   if (!job.setup.pipeline.has("inline") || !job.world.may_optimize) return setup;
+  job.graph.step("plan inlining");
   setup = std::make_unique<InliningSetup>(job, facts);
   setup->plan.emplace(setup->graph, setup->rules, TRY(choose_hot_sites(job, *setup, round)));
   return setup;

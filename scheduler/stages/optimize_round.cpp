@@ -12,15 +12,21 @@ namespace {
 
 using passes::Outcome;
 
-Result<Tally> link_and_optimize(JobState& job, Round round) {
+Result<Tally> link_and_optimize(JobState& job, Round round,
+                                std::shared_ptr<passes::RoundMemory>& memory) {
   job.phases.begin(Phase::kSummarize);
   const passes::Pipeline& pipeline = job.setup.pipeline;
   const passes::Target target{job.report.min_sdk, job.spec.options.renumber_lines,
                               round.number > 0};
   std::optional<JobCache> cache;
   if (job.cache != nullptr && job.spec.probe.explain.empty()) {
-    cache.emplace(*job.cache, job.program.symbols, job.work, round.number, pipeline, target,
+    job.graph.step("make keys");
+    if (!job.name_digests) job.name_digests = std::make_shared<NameDigests>();
+    job.name_digests->catch_up(job.program.symbols, job.parallel_for);
+    cache.emplace(*job.cache, job.program.symbols, *job.name_digests, job.work,
+                  JobCache::Setting{job.spec.cache_scope, round.number, pipeline, target},
                   job.graph);
+    job.graph.step("summarize");
   }
   const JobCache* cached = cache ? &*cache : nullptr;
   const std::vector<passes::ClassSummary> summaries =
@@ -31,8 +37,15 @@ Result<Tally> link_and_optimize(JobState& job, Round round) {
   propagate_values(job, facts);
   const std::unique_ptr<InliningSetup> inlining = TRY(plan_inlining(job, facts, round));
 
+  if (round.number > 0 || !round.is_last) {
+    job.graph.step("find news");
+    memory = std::make_shared<passes::RoundMemory>(facts, job.parallel_for);
+    if (job.last_round) memory->compare_with(*job.last_round);
+  }
+
   job.phases.begin(Phase::kOptimize);
-  return optimize_methods({facts, target, inlining ? &*inlining->plan : nullptr, cached}, job);
+  return optimize_methods(
+      {facts, target, inlining ? &*inlining->plan : nullptr, cached, memory.get()}, job);
 }
 
 // Using a class that fails verification throws, which the round did not allow for. Gives whether
@@ -89,6 +102,14 @@ void add_to_report(JobState& job, const Tally& tally, uint32_t round) {
   report.methods.passed_through = report.passed_through.size();
   report.cache.hits += tally.hits;
   report.cache.misses += tally.misses;
+  report.cache.verified += tally.verified;
+  report.cache.differing += tally.differing.size();
+  for (const uint32_t number : tally.differing) {
+    report.warnings.push_back(fmt::format(
+        "the cache had another result for {} than computing it gave. The computed one is used. "
+        "This is a fault in dexmill, which should be reported.",
+        job.program.symbols.spell(job.work.methods[number].method->input_id())));
+  }
   for (size_t counter = 0; counter < tally.counters.size(); ++counter) {
     const auto& [pass, metric] = job.setup.pipeline.counter_names()[counter];
     report.passes[pass][metric] += tally.counters[counter];
@@ -104,11 +125,14 @@ void add_to_report(JobState& job, const Tally& tally, uint32_t round) {
 Status optimize_round(JobState& job, uint32_t round, bool is_last) {
   job.remake_work_list();
   Tally tally;
+  std::shared_ptr<passes::RoundMemory> memory;
   do {
-    tally = TRY(link_and_optimize(job, {round, is_last}));
+    tally = TRY(link_and_optimize(job, {round, is_last}, memory));
   } while (undo_if_unverifiable(job, tally));
   add_to_report(job, tally, round);
   count_saved_bytes(job);
+  job.last_round = is_last ? nullptr : memory;
+  job.work = WorkList();
   return {};
 }
 

@@ -20,7 +20,6 @@ void outline(JobState& job) {
                                       job.spec.options.renumber_lines},
                                      job.program, *pass, job.parallel_for);
   job.add_counts(passes::OutlinePass::kName, *pass);
-  job.remake_work_list();
 }
 
 }  // namespace dexmill::scheduler

@@ -22,7 +22,6 @@ void remove(JobState& job, passes::removal::Causes* causes) {
   const auto pass = job.pass<passes::RemovalPass>();
   job.remover->run({pass.get(), job.unverifiable, needed, causes});
   if (pass) job.add_counts(passes::RemovalPass::kName, *pass);
-  job.remake_work_list();
 }
 
 OriginalSpellings spell_originals(const dex::Program& program, const mapping::Mapping& mapping) {

@@ -15,6 +15,7 @@ Status optimize(JobState& job) {
   remove_unreachable(job);
   const passes::Pipeline& pipeline = job.setup.pipeline;
   if (pipeline.has("inline") || pipeline.has("outline")) {
+    job.graph.step("find stack readers");
     passes::pin_stack_readers(job.program, job.world.pins);
   }
   if (job.world.may_widen_access) widen_access(job);
@@ -29,6 +30,7 @@ Status optimize(JobState& job) {
     if (!job.world.may_widen_access) widen_access(job);
     TRY(optimize_round(job, 1, true));
   }
+  job.name_digests = nullptr;
   // Saving then overlaps with the rest.
   if (job.cache != nullptr) job.cache->save();
   remove_unreachable(job);
@@ -40,19 +42,27 @@ Status optimize(JobState& job) {
 
 Status run_stages(JobState& job) {
   passes::intern_pass_symbols(job.program.symbols);
+  job.graph.step("read mapping");
   TRY(read_mapping(job));
+  job.graph.step("apply rules");
   TRY(set_up_world(job));
   for (const MethodTask& task : job.work.methods) {
     if (task.selected) continue;
     job.world.pins.add(task.method->id, passes::kLeftAlone);
   }
+  job.work = WorkList();
+  job.file.release_pages();
+  for (const MappedFile& library : job.setup.library_files) library.release_pages();
   if (!job.spec.probe.why.empty()) return say_why(job);
+  job.graph.step("read profiles");
   TRY(read_profiles(job));
   if (job.spec.options.preset != api::Preset::kNone) TRY(optimize(job));
   if (job.spec.probe.only_asks()) return {};
   job.phases.begin(Phase::kFinish);
   rewrite_profiles(job);
+  job.graph.step("number lines");
   number_lines(job);
+  job.graph.step("pack");
   TRY(pack(job));
   measure_classes(job);
   return {};

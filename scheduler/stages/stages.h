@@ -28,7 +28,6 @@ void outline(JobState& job);
 
 void rewrite_profiles(JobState& job);
 void number_lines(JobState& job);
-// The work list is void afterwards, but for its methods.
 Status pack(JobState& job);
 void measure_classes(JobState& job);
 

@@ -13,11 +13,11 @@ std::vector<passes::PlannedMethod> find_hot_code(const JobState& job) {
       job.spec.options.speed_budget == 0.0) {
     return hot;
   }
-  for (const MethodTask& task : job.work.methods) {
-    if (job.profiles->measured_peak(task.method->input_id()).calls >= passes::kHotCalls) {
-      hot.push_back({task.method, task.owner, task.file});
-    }
-  }
+  const passes::values::ProgramCode code(job.program);
+  std::ranges::copy_if(
+      code.methods(), std::back_inserter(hot), [&](const passes::PlannedMethod& each) {
+        return job.profiles->measured_peak(each.method->input_id()).calls >= passes::kHotCalls;
+      });
   return hot;
 }
 
@@ -28,12 +28,12 @@ void widen_access(JobState& job) {
   if (!pass || !*pass->widen_access || !job.world.closed || !job.world.may_optimize) return;
   const std::vector<passes::PlannedMethod> hot = find_hot_code(job);
   if (!job.world.may_widen_access && hot.empty()) return;
+  job.graph.step("widen access");
   const passes::ProgramFacts facts = job.link_declarations();
   const passes::values::ClosedProgram closed(job.program, facts, job.parallel_for);
   const passes::Portability portability(facts, job.api_levels, job.report.min_sdk);
   passes::signatures::widen_access(closed, portability, hot, job.program, *pass);
   job.add_counts(passes::SignaturesPass::kName, *pass);
-  job.remake_work_list();
 }
 
 }  // namespace dexmill::scheduler

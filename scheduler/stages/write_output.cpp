@@ -59,7 +59,10 @@ Status write_output(JobState& job) {
     changes.push_back({std::string(mapping->name), as_bytes(job.result.mapping)});
   }
   job.report.package_bytes.after =
-      TRY(job.package.write(job.spec.artifact, changes, job.parallel_for));
+      TRY(job.package.write(job.spec.artifact, changes, job.parallel_for, [&] {
+        job.graph.throw_if_cancelled();
+        job.file.release_pages();
+      }));
   return {};
 }
 

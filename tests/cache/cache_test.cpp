@@ -15,7 +15,7 @@ void put(Cache& cache, uint8_t key, const std::string& value) {
   cache.put(CacheColumn::kCode, std::vector<CacheEntry>{{{key}, value}});
 }
 
-std::string get(const Cache& cache, uint8_t key, CacheColumn column = CacheColumn::kCode) {
+std::string get(Cache& cache, uint8_t key, CacheColumn column = CacheColumn::kCode) {
   return cache.get(column, std::vector<CacheKey>{{key}}).at(0);
 }
 
@@ -87,6 +87,18 @@ TEST_F(CacheTest, DropsTheOldestEntriesToStayWithinItsSize) {
   EXPECT_LE(held, kLimit);
   EXPECT_EQ(get(*cache, 1), "");
   EXPECT_NE(get(*cache, kRuns), "");
+}
+
+TEST_F(CacheTest, KeepsAnOldEntryThatIsStillRead) {
+  constexpr uint64_t kLimit = 1 << 20;
+  put(*open(kLimit), 1, "in use");
+  put(*open(kLimit), 2, "forgotten");
+  for (uint8_t key = 3; key < 40; ++key) {
+    const auto cache = open(kLimit);
+    ASSERT_EQ(get(*cache, 1), "in use") << +key;
+    put(*cache, key, std::string(100'000, 'x'));
+  }
+  EXPECT_EQ(get(*open(kLimit), 2), "");
 }
 
 TEST_F(CacheTest, LosesNothingOverManyShortRunsAndMergesTheirFiles) {

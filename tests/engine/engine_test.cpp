@@ -4,8 +4,10 @@
 
 #include <boost/algorithm/string/replace.hpp>
 #include <random>
+#include <set>
 #include <thread>
 
+#include "api/report_json.h"
 #include "formats/package/compression.h"
 #include "formats/package/zip.h"
 #include "formats/profile/binary_profile.h"
@@ -228,6 +230,23 @@ TEST(Engine, NamesTheInputInErrorsAndStopsWhenCancelled) {
       ErrorKind::kCancelled);
 }
 
+TEST(Engine, TracesItsStepsAndEachThread) {
+  const Buffer input = large_app();
+  EXPECT_THAT(run(input).report().trace, IsEmpty());
+  Engine engine(2, nullptr);
+  const Output output = must(try_job(engine, input, {.options = {.trace = true}}));
+  std::map<uint32_t, double> ends;
+  std::set<std::string_view> parallel_steps;
+  for (const api::TraceEvent& event : output.report().trace) {
+    EXPECT_LE(event.track, 2);
+    EXPECT_GE(event.start + 0.01, std::exchange(ends[event.track], event.start + event.duration));
+    if (event.track > 0) parallel_steps.insert(event.name);
+  }
+  EXPECT_THAT(parallel_steps, Contains("optimize"));
+  EXPECT_THAT(api::report_to_json(output.report()),
+              testing::ContainsRegex("^.\\s*\"traceEvents\""));
+}
+
 class CachedEngine : public testing::Test {
  protected:
   // Runs as a new process would, checks the result against a run without a cache, and gives the
@@ -294,6 +313,12 @@ TEST_F(CachedEngine, KeepsOptionsApart) {
   EXPECT_EQ(misses(app(), {.options = {.skip_passes = {run(app()).result.passes.at(0)}}}),
             kMethods);
   EXPECT_EQ(misses(app(), {.options = {.exclude = {"*.folds"}}}), 0);
+}
+
+TEST_F(CachedEngine, KeepsScopesApart) {
+  misses(app(), {.cache_scope = "one"});
+  EXPECT_EQ(misses(app(), {.cache_scope = "other"}), kMethods);
+  EXPECT_EQ(misses(app(), {.cache_scope = "one"}), 0);
 }
 
 TEST_F(CachedEngine, ALineOfMinusOneIsNoLine) {

@@ -277,7 +277,7 @@ TEST(Reader, AnswersWithoutAnyClassAndForLateIds) {
   const dex::MethodId length = program.symbols.intern_method("Ljava/lang/String;.length:()I");
   const ProgramFacts facts = ProgramFacts::link(program);
   const dex::FieldId late = program.symbols.intern_field("LLate;.x:I");
-  FactReader reader(facts);
+  FactReader reader(facts, true);
   reader.begin_method(0, {}, {});
   EXPECT_TRUE(reader.call_facts(Opcode::kInvokeVirtual, length).no_side_effects);
   EXPECT_FALSE(reader.field_facts(late).resolves);

@@ -36,7 +36,7 @@ struct World {
   FactReader& link() {
     reader.reset();
     facts.emplace(ProgramFacts::link(loaded.program, input));
-    reader.emplace(*facts);
+    reader.emplace(*facts, true);
     reader->begin_method(asker.file, {}, {});
     if (asker.owner.empty()) return *reader;
     for (const dex::Class& owner : loaded.program.files[asker.file].classes) {

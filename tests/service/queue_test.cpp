@@ -40,12 +40,13 @@ TEST_F(Queue, ATeamHasItsOwnJobsBlobsAndKeys) {
   EXPECT_NE(post(blue), id);
 }
 
-TEST_F(Queue, TeamsShareTheCacheIfTheAdminSaysSo) {
-  restart({.queue = {.teams_share_cache = true}});
-  for (const auto& [name, hits] : {std::pair("red", "0"), {"blue", "1"}}) {
-    const Endpoint team = server->make_token(name, Role::kSubmit);
-    EXPECT_EQ(json_at(team.finished_job(team.post_job("", dex)), "/metrics/cache/hits"), hits);
-    EXPECT_EQ(server->last_cache_scope(), "");
+TEST_F(Queue, TeamsShareTheCacheOnlyIfTheAdminSaysSo) {
+  for (const bool shared : {false, true}) {
+    restart({.queue = {.teams_share_cache = shared}});
+    for (const auto& [name, hits] : {std::pair("red", "0"), {"blue", shared ? "1" : "0"}}) {
+      const Endpoint team = server->make_token(name, Role::kSubmit);
+      EXPECT_EQ(json_at(team.finished_job(team.post_job("", dex)), "/metrics/cache/hits"), hits);
+    }
   }
 }
 

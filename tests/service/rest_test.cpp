@@ -91,8 +91,10 @@ TEST_F(Rest, TheSecondSubmissionComesFromTheCacheAndAddsAJobToTheBuild) {
   const std::string first = server->finished_job(server->post_job("app=a&build=1", dex));
   restart();
   const std::string second = server->finished_job(server->post_job("app=a&build=1", dex));
-  EXPECT_EQ(json_at(first, "/metrics/cache"), R"({"hits":0,"misses":1})");
-  EXPECT_EQ(json_at(second, "/metrics/cache"), R"({"hits":1,"misses":0})");
+  EXPECT_EQ(json_at(first, "/metrics/cache"),
+            R"({"hits":0,"misses":1,"verified":0,"differing":0})");
+  EXPECT_EQ(json_at(second, "/metrics/cache"),
+            R"({"hits":1,"misses":0,"verified":0,"differing":0})");
   EXPECT_EQ(json_at(first, "/results/artifact/sha256"),
             json_at(second, "/results/artifact/sha256"));
   EXPECT_EQ(server->finished_job(json_at(first, "/id")), first);

@@ -165,7 +165,7 @@ class ClassReader {
     }
     for (Field& field : out.fields.first(count)) {
       const Bytes value = TRY(file_.read_encoded(Encoding::kValue, in));
-      const ValueType zero = zero_type(symbols_.descriptor(symbols_.field(field.id).type)[0]);
+      const ValueType zero = zero_type(symbols_.letter(symbols_.field(field.id).type));
       const ValueType type = value_type(value[0]);
       const bool is_object = type == ValueType::kString || type == ValueType::kType;
       if (zero != (is_object ? ValueType::kNull : type)) {

@@ -96,7 +96,7 @@ ItemId ValueWriter::add_static_values(const Class& defined,
   for (const Indexed<Field> field : fields) {
     if (!is_static(field)) continue;
     if (field.member->initial_value.bytes.empty()) {
-      append_zero(zero_type(symbols_.descriptor(symbols_.field(field.member->id).type)[0]), out);
+      append_zero(zero_type(symbols_.letter(symbols_.field(field.member->id).type)), out);
     } else {
       append_relocated(Encoding::kValue, field.member->initial_value, out);
     }

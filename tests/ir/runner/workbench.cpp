@@ -150,7 +150,8 @@ const dex::Code& Workbench::lower() {
     fail(fmt::format("in the output, {}", verdict.reason), listing(kept, symbols));
   }
   refusal = verdict.reason;
-  if (refusal.empty() && !verifier_.assumes_only(input_assumptions_, *cx.facts)) {
+  if (refusal.empty() &&
+      !verifier_.assumes_only(verifier_.assumptions(), input_assumptions_, *cx.facts)) {
     refusal = "it would assume more of its types";
   }
   if (refusal.empty()) {
