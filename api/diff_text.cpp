@@ -52,7 +52,7 @@ Table size_table(const std::string& kind, const SizeChanges& changes, Escape esc
 }
 
 std::string caption(std::string_view kinds, const SizeChanges& changes) {
-  const std::string count = fmt::format("{} that changed: {}", kinds, format_number(changes.count));
+  std::string count = fmt::format("{} that changed: {}", kinds, format_number(changes.count));
   if (changes.largest.size() == changes.count) return count;
   return fmt::format("{} (the {} largest changes)", count, changes.largest.size());
 }

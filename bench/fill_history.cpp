@@ -35,11 +35,12 @@ Status fill(const char* folder, const char* id, std::string_view count_text) {
 }  // namespace
 }  // namespace dexmill
 
-int main(int argc, char** argv) {
-  const dexmill::Status status = dexmill::catching_exceptions([&]() -> dexmill::Status {
-    if (argc != 4) return dexmill::Error::bad_input("usage: fill_history DATA JOB COUNT");
-    return dexmill::fill(argv[1], argv[2], argv[3]);
-  });
-  if (!status) std::fprintf(stderr, "%s\n", status.error().message.c_str());
-  return status ? 0 : 1;
+int main(int argc, char** argv) try {
+  if (argc != 4) throw std::runtime_error("usage: fill_history DATA JOB COUNT");
+  const dexmill::Status status = dexmill::fill(argv[1], argv[2], argv[3]);
+  if (!status) throw std::runtime_error(status.error().message);
+  return 0;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
 }

@@ -5,7 +5,7 @@ import shutil
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from selenium.common.exceptions import StaleElementReferenceException
 from selenium.webdriver import Chrome, ChromeOptions
@@ -16,10 +16,8 @@ FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--d
          "--disable-background-networking", "--disable-component-update", "--disable-dev-shm-usage",
          "--window-size=1280,1000"]
 
-Value = TypeVar("Value")
 
-
-def wait_for(what: str, find: Callable[[], Value | None]) -> Value:
+def wait_for(what: str, find: Callable[[], Any]) -> Any:
     deadline = time.monotonic() + PATIENCE_SECONDS
     while time.monotonic() < deadline:
         try:
@@ -69,7 +67,7 @@ class Browser:
     def download(self, label: str, name: str) -> bytes:
         self.click("button", label)
         file = self.downloads / name
-        return wait_for(name, lambda: file.exists() and file.read_bytes() or None)
+        return bytes(wait_for(name, lambda: file.exists() and file.read_bytes()))
 
     def drop(self, name: str, content: bytes) -> None:
         self.run("""const dataTransfer = new DataTransfer();
