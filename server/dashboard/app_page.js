@@ -71,7 +71,7 @@ export async function appPage(place, view) {
   const charts = async (points) => {
     const {metrics} = await api.json(api.jobPath(points[0].job));
     const phases = Object.keys(metrics.phase_seconds);
-    const name = phases.map((phase) => `phase_seconds.${phase}`).join();
+    const name = [...phases, "total"].map((phase) => `phase_seconds.${phase}`).join();
     const times = (await api.json(path, {...filter, name})).points;
     const open = (point) => go({job: point.job});
     return el("div.halves", null,

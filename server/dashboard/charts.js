@@ -4,12 +4,13 @@ import {bytes, count, localTime, seconds} from "./format.js";
 
 const PALETTE_SIZE = 10;
 const MAX_LABEL_LENGTH = 14;
+const MAX_SEPARATE_POINTS = 60;
 
 const styleValue = (name) => getComputedStyle(document.documentElement).getPropertyValue(name);
 export const paletteColor = (index) => styleValue(`--series-${index % PALETTE_SIZE}`);
 
 // `points` are oldest first. `onPick` gets the one that is clicked.
-function chart({type, title, points, datasets, format, formatTick, onPick, signal}) {
+function chart({type, title, points, datasets, format, formatTick, range, onPick, signal}) {
   const stacked = type === "bar";
   const canvas = el("canvas", {role: "img", ariaLabel: title});
   const holder = el("div.chart", null, canvas);
@@ -30,7 +31,7 @@ function chart({type, title, points, datasets, format, formatTick, onPick, signa
         x: {stacked, grid: {display: false}, ticks: {maxRotation: 0, autoSkipPadding: 16}},
         y: {
           stacked,
-          grace: stacked ? 0 : "8%",
+          ...range,
           grid: {color: styleValue("--line"), drawBorder: false},
           ticks: {maxTicksLimit: 6, precision: stacked ? undefined : 0, callback: formatTick},
         },
@@ -72,18 +73,28 @@ export function sizeChart(points, [name, label], onPick, signal) {
     backgroundColor: `${paletteColor(0)}1c`,
     fill: "start",
     borderWidth: 2,
-    pointRadius: points.length > 60 ? 0 : 3,
+    pointRadius: points.length > MAX_SEPARATE_POINTS ? 0 : 3,
   }];
+  // A few bytes should not look like a leap.
+  const latest = datasets[0].data.at(-1);
+  const range = {grace: "8%", suggestedMin: 0.999 * latest, suggestedMax: 1.001 * latest};
   return chart({type: "line", title: "Size over builds", points, datasets, format: bytes,
-                formatTick: byteTick, onPick, signal});
+                formatTick: byteTick, range, onPick, signal});
 }
 
+// Each point has the time of these phases, and the total.
 export function timeChart(points, phases, onPick, signal) {
-  const datasets = phases.map((phase, index) => ({
-    label: phase,
-    data: points.map((point) => point.values[`phase_seconds.${phase}`] ?? 0),
+  const time = (point, phase) => point.values[`phase_seconds.${phase}`] ?? 0;
+  const layers = phases.map((phase) => [phase, points.map((point) => time(point, phase))]);
+  const others = points.map(
+    (point) => phases.reduce((rest, phase) => rest - time(point, phase), time(point, "total")));
+  if (others.some((rest) => rest > 0.001)) layers.push(["other", others]);
+  const datasets = layers.map(([label, data], index) => ({
+    label,
+    data,
     backgroundColor: paletteColor(index),
     maxBarThickness: 36,
+    ...points.length > MAX_SEPARATE_POINTS && {barPercentage: 1, categoryPercentage: 1},
   }));
   return chart({type: "bar", title: "Time over builds", points, datasets, format: seconds,
                 formatTick: (value) => `${Number(value.toPrecision(6))} s`, onPick, signal});

@@ -115,7 +115,8 @@ class Dashboard(unittest.TestCase):
     def test_a_build_has_a_treemap_savings_downloads_and_retracing(self) -> None:
         job = self.submit(self.large, build="7")
         self.open(app="shop", build="7")
-        cart, pay = (self.browser.find(".box.leaf", name).size for name in ("cart", "pay"))
+        cart, pay = wait_for("the boxes", lambda: [self.browser.find(".box.leaf", name).size
+                                                   for name in ("cart", "pay")])
         self.assertGreater(cart["width"] * cart["height"], 4 * pay["width"] * pay["height"])
         self.browser.click(".box.leaf", "pay")
         self.browser.find("div.box", "Card")
