@@ -21,7 +21,7 @@ json::value value_schema(const api::OptionSpec& option, const char* file) {
   return json::object{{"type", json::array{"string", "number"}}};
 }
 
-json::value list_of(json::value item) { return json::array(1, item); }
+json::value list_of(const json::value& item) { return json::array(1, item); }
 
 json::object options_schema() {
   json::object fields;

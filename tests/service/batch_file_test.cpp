@@ -42,8 +42,7 @@ TEST(BatchFile, EveryWayOfSavingItGivesTheSameRows) {
            "app,input,closed_world\nShöp,a.apk,true\nmail,,\n",
            "app,input,closed_world\r\nShöp,a.apk,true\r\nmail",
            "app,input,closed_world\rShöp,a.apk,yes\rmail\r",
-           "\xEF\xBB\xBF\"App\",\"INPUT\",\"Closed "
-           "World\"\n\"Shöp\",\"a.apk\",\"TRUE\"\n\"mail\"\n",
+           "\uFEFF\"App\",INPUT,\"Closed World\"\n\"Shöp\",\"a.apk\",\"TRUE\"\n\"mail\"\n",
            "\n\napp , input , --closed-world\n\n Shöp , \"a.apk\" , True \n,,\n \t\nmail\n\n",
            "sep=;\nApp;Input;closed-world;\nShöp;a.apk;true;\n;;;\nmail;;;\n",
            "Nightly \"run\", app, by app\n,,,\n,input,app,closed_world\n,a.apk,Shöp,true\n,,mail\n",
