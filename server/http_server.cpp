@@ -21,8 +21,10 @@
 #include <limits>
 #include <set>
 #include <sstream>
+#include <thread>
 
 #include "api/transport.h"
+#include "server/priority.h"
 
 namespace dexmill::server {
 namespace {
@@ -53,14 +55,25 @@ struct Alarm {
   bool rung = false;
 };
 
+// Asio has no hook for a pool's threads, but they inherit the priority of the one that makes it.
+std::unique_ptr<asio::thread_pool> make_workers(size_t count, void (*set_priority)()) {
+  std::unique_ptr<asio::thread_pool> pool;
+  std::thread([&] {
+    set_priority();
+    pool = std::make_unique<asio::thread_pool>(count);
+  }).join();
+  return pool;
+}
+
 // What the connections share. It outlives them.
 struct Site {
   HttpLimits limits;
   std::optional<asio::ssl::context> tls;
   const HttpService* service = nullptr;
   // A status request never queues behind an upload's fsync.
-  asio::thread_pool quick_workers{kQuickWorkers};
-  asio::thread_pool bulk_workers{kBulkWorkers};
+  std::unique_ptr<asio::thread_pool> quick_workers = make_workers(kQuickWorkers, wake_promptly);
+  std::unique_ptr<asio::thread_pool> bulk_workers =
+      make_workers(kBulkWorkers, give_way_to_requests);
   std::atomic<size_t> connections = 0;
 
   // These are the network thread's.
@@ -208,7 +221,7 @@ class Connection {
   awaitable<bool> answer(Parser& parser) {
     const bool only_reads = exchange_.request.method == "GET" || !wants_body();
     const std::function<Result<Action>()> route = [&] { return site_.service->handle(exchange_); };
-    asio::thread_pool& workers = only_reads ? site_.quick_workers : site_.bulk_workers;
+    asio::thread_pool& workers = only_reads ? *site_.quick_workers : *site_.bulk_workers;
     Result<Action> action = co_await on_worker(workers, route);
     if (!action) action = Action(response_of(action.error()));
 
@@ -222,7 +235,7 @@ class Connection {
     } else if (const Wait* wait = std::get_if<Wait>(&*action)) {
       response = co_await await(*wait);
     } else if (const Slow* slow = std::get_if<Slow>(&*action)) {
-      response = response_of(co_await on_worker(site_.bulk_workers, slow->finish));
+      response = response_of(co_await on_worker(*site_.bulk_workers, slow->finish));
     } else {
       response = std::get<Response>(*std::move(action));
     }
@@ -252,11 +265,11 @@ class Connection {
       filled = Bytes(piece).first(piece.size() - parser.get().body().size);
       total += filled.size();
       if (total > site_.limits.body_bytes) co_return too_large();
-      const Status stored = co_await on_worker(site_.bulk_workers, store);
+      const Status stored = co_await on_worker(*site_.bulk_workers, store);
       if (!stored) co_return response_of(stored.error());
     }
     buffer_.shrink_to_fit();
-    co_return response_of(co_await on_worker(site_.bulk_workers, upload.finish));
+    co_return response_of(co_await on_worker(*site_.bulk_workers, upload.finish));
   }
 
   std::shared_ptr<const void> start(const StartWatch& watch) {
@@ -288,13 +301,13 @@ class Connection {
   awaitable<Response> await(const Wait& wait) {
     const std::shared_ptr<const void> watch = start(wait.watch);
     co_await sleep_until(after(wait.limit));
-    co_return response_of(co_await on_worker(site_.quick_workers, wait.finish));
+    co_return response_of(co_await on_worker(*site_.quick_workers, wait.finish));
   }
 
   // Without chunks, a client could not tell the stream's end from a broken connection.
   awaitable<void> send_events(const Stream& stream, bool chunked) {
     const std::shared_ptr<const void> watch = start(stream.watch);
-    Result<Stream::Piece> piece = co_await on_worker(site_.quick_workers, stream.next);
+    Result<Stream::Piece> piece = co_await on_worker(*site_.quick_workers, stream.next);
     if (!piece) {
       Response problem = response_of(piece.error());
       co_return co_await send(problem, false);
@@ -321,7 +334,7 @@ class Connection {
       }
       if (!worth_waiting()) co_return;
       co_await sleep_until(std::min(must_speak, after(stream.interval)));
-      piece = co_await on_worker(site_.quick_workers, stream.next);
+      piece = co_await on_worker(*site_.quick_workers, stream.next);
     }
   }
 
@@ -344,7 +357,7 @@ class Connection {
         if (error) return Error::io("cannot read a stored file: {}", error.message());
         return {};
       };
-      const Status opened = co_await on_worker(site_.quick_workers, open);
+      const Status opened = co_await on_worker(*site_.quick_workers, open);
       if (!opened) response = response_of(opened.error());
     }
 
@@ -366,7 +379,7 @@ class Connection {
       return file.read(piece.data(), piece.size(), ignored);
     };
     while (unsent > 0) {
-      const Result<size_t> size = co_await on_worker(site_.bulk_workers, read);
+      const Result<size_t> size = co_await on_worker(*site_.bulk_workers, read);
       // The status is sent, so all that is left is to cut the reply short.
       if (!size || *size == 0) throw beast::system_error(http::error::short_read);
       co_await write(Bytes(piece).first(*size));
@@ -466,6 +479,7 @@ ListenAddress HttpServer::address() const { return state_->address; }
 size_t HttpServer::connections() const { return state_->site.connections; }
 
 void HttpServer::run(const HttpService& service, const std::stop_token& stop) {
+  wake_promptly();
   state_->site.service = &service;
   asio::co_spawn(state_->io, state_->accept(), asio::detached);
   {
@@ -473,8 +487,8 @@ void HttpServer::run(const HttpService& service, const std::stop_token& stop) {
     state_->io.run();
   }
   state_->finish_replies();
-  state_->site.quick_workers.join();
-  state_->site.bulk_workers.join();
+  state_->site.quick_workers->join();
+  state_->site.bulk_workers->join();
 }
 
 }  // namespace dexmill::server

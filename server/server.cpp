@@ -1,6 +1,7 @@
 #include "server/server.h"
 
 #include "server/openapi.h"
+#include "server/priority.h"
 #include "server/routes.h"
 
 namespace dexmill::server {
@@ -12,6 +13,10 @@ Result<std::unique_ptr<Server>> Server::start(const ServerOptions& options,
   TRY(check_exposure(options.address, tokens, options.tls || options.plain_http));
   std::unique_ptr<Server> server(new Server(options, tokens));
   server->http_ = TRY(HttpServer::listen(options.address, options.tls, options.http));
+  parts.run = [run = std::move(parts.run)](const scheduler::JobSpec& job) {
+    give_way_to_requests();  // The engine's threads are started from here.
+    return run(job);
+  };
   parts.on_finish = std::bind_front(&Monitor::note_finished, &server->monitor_);
   parts.on_warning = [log = options.log](const std::string& text) {
     log.write("warning", {{"message", text}});
