@@ -1,9 +1,11 @@
 #include "passes/outlining/selection.h"
 
 #include <algorithm>
+#include <bit>
 #include <queue>
 
 #include "passes/outlining/costs.h"
+#include "passes/outlining/repeats.h"
 
 namespace dexmill::passes::outlining {
 namespace {
@@ -29,6 +31,7 @@ class Judge {
       }
     }
     ArgumentSet built_in = 0;
+    last_counts_.fill(SIZE_MAX);
     while (sites_.size() > 1 && most_gain() > best_.gain) {
       built_in = add_agreed(built_in);
       consider(built_in);
@@ -57,28 +60,45 @@ class Judge {
     return built_in;
   }
 
+  struct Common {
+    size_t count = 0;
+    const Argument* value = nullptr;
+  };
+
+  // Of constants that are equally common at this position, the least.
+  Common most_common_at(size_t position) {
+    tallies_.assign(std::bit_ceil(2 * sites_.size()), {});
+    const auto rank = [](const Argument& each) { return std::pair(each.bits, each.literal); };
+    Common best;
+    for (const Site* site : sites_) {
+      const Argument& argument = site->arguments()[position];
+      if (argument.literal == Literal::kNone) continue;
+      size_t slot = mix(argument.bits, 0) & (tallies_.size() - 1);
+      while (tallies_[slot].count != 0 && !tallies_[slot].value->is_same_literal(argument)) {
+        slot = (slot + 1) & (tallies_.size() - 1);
+      }
+      const Common& tally = tallies_[slot] = {tallies_[slot].count + 1, &argument};
+      if (tally.count > best.count ||
+          (tally.count == best.count && rank(argument) < rank(*best.value))) {
+        best = tally;
+      }
+    }
+    return best;
+  }
+
   // Keeps the sites that have the constant which most of them share. False if no two share one.
   bool keep_most_common(ArgumentSet built_in) {
     size_t most = 1;
     size_t position = 0;
     Argument common;
     for (size_t index = 0; index < sites_[0]->argument_count; ++index) {
-      if ((built_in >> index & 1) != 0) continue;
-      literals_.clear();
-      for (const Site* site : sites_) {
-        const Argument& argument = site->arguments()[index];
-        if (argument.literal != Literal::kNone) literals_.push_back(argument);
-      }
-      std::ranges::sort(literals_, {},
-                        [](auto& each) { return std::pair(each.bits, each.literal); });
-      for (size_t first = 0, end = 0; first + most < literals_.size(); first = end) {
-        end = first + 1;
-        while (end < literals_.size() && literals_[first].is_same_literal(literals_[end])) ++end;
-        if (end - first <= most) continue;
-        most = end - first;
-        position = index;
-        common = literals_[first];
-      }
+      if ((built_in >> index & 1) != 0 || last_counts_[index] <= most) continue;
+      const Common here = most_common_at(index);
+      last_counts_[index] = here.count;
+      if (here.count <= most) continue;
+      most = here.count;
+      position = index;
+      common = *here.value;
     }
     std::erase_if(sites_, [&](const Site* site) {
       return most == 1 || !common.is_same_literal(site->arguments()[position]);
@@ -138,7 +158,8 @@ class Judge {
   std::span<const Caller> callers_;
   const std::vector<uint8_t>& taken_;
   std::vector<const Site*> sites_;
-  std::vector<Argument> literals_;
+  std::vector<Common> tallies_;
+  std::array<size_t, kMaxArguments> last_counts_{};  // By position. Fewer sites cannot have more.
   std::vector<dex::TypeId> parameters_;
   Choice trial_;
   Choice best_;
