@@ -1,4 +1,6 @@
 // The command line. CLI11 is slow to compile, so no other file includes it.
+#include <malloc.h>
+
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
@@ -505,6 +507,9 @@ int run(int argc, char** argv) {
 }  // namespace dexmill::cli
 
 int main(int argc, char** argv) {
+  // A stage's tables go back to the system when it ends. Left to itself, glibc would soon keep them
+  // for the thread that freed them, and a job's peak would be a sixth higher.
+  mallopt(M_MMAP_THRESHOLD, 64 << 10);
   try {
     return dexmill::cli::run(argc, argv);
   } catch (const std::exception& error) {

@@ -39,9 +39,15 @@ Status read(JobState& job) {
   return {};
 }
 
-// By the numbers that the methods had in the input.
-void list_rewritten(JobState& job, const passes::values::ProgramCode& code,
-                    std::span<const std::pair<dex::MethodId, const dex::Code*>> input) {
+// Lists those of `input` too, by the numbers that they had there.
+void count_rewritten(JobState& job,
+                     std::span<const std::pair<dex::MethodId, const dex::Code*>> input) {
+  const passes::values::ProgramCode code(job.program);
+  job.report.methods.rewritten =
+      std::ranges::count_if(code.methods(), [](const passes::PlannedMethod& each) {
+        return each.input->file == nullptr && !each.method->is_outline;
+      });
+  if (input.empty()) return;
   IdVector<dex::MethodId, const dex::Code*> output(job.program.symbols.method_count());
   for (const passes::PlannedMethod& each : code.methods())
     output[each.method->input_id()] = each.method->code;
@@ -68,11 +74,7 @@ Result<JobResult> run_job(const JobSpec& spec, Dispatcher& dispatcher, storage::
     for (const MethodTask& task : job.work.methods) input.emplace_back(task.method->id, task.input);
   }
   TRY(run_stages(job));
-  const passes::values::ProgramCode code(job.program);
-  report.methods.rewritten =
-      std::ranges::count_if(code.methods(), [](const passes::PlannedMethod& each) {
-        return each.input->file == nullptr && !each.method->is_outline;
-      });
+  count_rewritten(job, input);
   if (!spec.probe.only_asks()) TRY(write_output(job));
   job.phases.finish();
   if (spec.options.trace) report.trace = timeline.finish();
@@ -80,7 +82,6 @@ Result<JobResult> run_job(const JobSpec& spec, Dispatcher& dispatcher, storage::
   report.methods.left_alone = report.methods.total - report.methods.optimized -
                               report.methods.passed_through - report.methods.unreachable;
   job.result.passes = setup.pass_names;
-  if (spec.probe.list_rewritten) list_rewritten(job, code, input);
   return std::move(job.result);
 }
 

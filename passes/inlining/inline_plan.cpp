@@ -12,8 +12,9 @@ namespace {
 // In code units, before the callee is optimized.
 constexpr size_t kSmallCallee = 48;
 constexpr size_t kLargestCallee = 600;
-// What a method costs besides its instructions: a code header, an id, a class entry, a name.
-constexpr uint32_t kMethodOverhead = 17;
+// What a method costs besides its instructions: a code header, an id, a class entry, a name
+// and lines.
+constexpr uint32_t kMethodOverhead = 25;
 // A guard, a cast, a null check and the moves that a larger frame brings.
 constexpr uint32_t kHotSiteOverhead = 32;
 

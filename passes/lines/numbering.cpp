@@ -62,7 +62,7 @@ std::string join(std::span<Part> parts, const mapping::Mapping* old) {
   if (old != nullptr && !old->map_id().empty()) {
     text += fmt::format("# pg_map_id: {}\n", old->map_id());
   }
-  for (Part& part : parts) text += std::exchange(part.text, {});
+  for (Part& part : parts) text += std::string(std::move(part.text));
   if (old == nullptr) return text;
 
   // The rest are of other splits, or live on only as inlined frames.
@@ -117,6 +117,7 @@ NumberedLines number_lines(dex::Program& program, const InputSources& sources,
     for (dex::TypeId type(task * kTypesPerTask); type.index < end; ++type.index) {
       part.add(type, std::ranges::equal_range(definitions, type, {}, &dex::Class::type));
     }
+    part.text.shrink_to_fit();
     parts[task] = {std::move(part.text), std::move(part.written)};
   });
   return {join(parts, old), true};

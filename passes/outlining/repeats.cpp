@@ -10,6 +10,8 @@ namespace {
 
 // Few enough tokens that a shard's table stays in the cache.
 constexpr size_t kTokensPerShard = 4096;
+constexpr uint32_t kLongRepeat = 8;
+constexpr uint32_t kCrowd = 10'000;
 
 struct Window {
   uint64_t hash = 0;
@@ -55,6 +57,8 @@ void grow(std::span<const Token> tokens, std::vector<Window>& windows,
       if (table[window.slot].saved_units > int32_t(window.own_units) + kMethodBytes / 2) {
         lengths[window.start] |= uint64_t{1} << length;
       }
+      if (length == kLongRepeat && table[window.slot].count > kCrowd)
+        lengths[window.start] |= kCrowded;
     }
   }
 }

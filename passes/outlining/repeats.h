@@ -10,7 +10,10 @@
 
 namespace dexmill::passes::outlining {
 
-inline constexpr uint32_t kMaxOperations = 64;
+inline constexpr uint32_t kMaxOperations = 63;
+// Thousands of long sequences are like those that start here. Code that fills a table repeats at
+// every length from every start, and trying them all would take time and memory out of proportion.
+inline constexpr uint64_t kCrowded = uint64_t{1} << kMaxOperations;
 
 // An operation, or with a hash of 0 something that no sequence passes.
 struct Token {
@@ -19,8 +22,8 @@ struct Token {
   uint16_t own_units = 0;  // Without them.
 };
 
-// For each token, bit n is set if the n + 1 operations from there on may be worth outlining. The
-// last token has a hash of 0.
+// For each token, bit n is set if the n + 1 operations from there on may be worth outlining,
+// and kCrowded may be. The last token has a hash of 0.
 std::vector<uint64_t> find_repeats(std::span<const Token> tokens, const ParallelFor& parallel_for);
 
 // For hashes whose collisions are caught later.

@@ -119,11 +119,13 @@ class SiteFinder {
     for (uint32_t index = 0; index < steps.size(); ++index) {
       if (listing_.blocks()[steps[index].block].first == index) start = index;
       if (!steps[index].is_operation()) continue;
-      if (const uint64_t wanted = lengths.front(); wanted != 0) {
+      if (const uint64_t wanted = lengths.front() & ~kCrowded; wanted != 0) {
+        const bool is_crowded = (lengths.front() & kCrowded) != 0;
         tracer_.start(start);
         while (tracer_.advance() && tracer_.operations() <= uint32_t(std::bit_width(wanted))) {
           const bool repeats = (wanted >> (tracer_.operations() - 1) & 1) != 0;
-          if (repeats && tracer_.close()) add_site(caller, number, first_step, start);
+          if (repeats && (!is_crowded || is_landmark()) && tracer_.close())
+            add_site(caller, number, first_step, start);
         }
       }
       lengths = lengths.subspan(1);
@@ -137,6 +139,12 @@ class SiteFinder {
   }
 
  private:
+  // The lengths that are tried in a crowd: powers of two, and the longest that can be followed.
+  bool is_landmark() const {
+    return std::has_single_bit(tracer_.operations()) ||
+           tracer_.sequence().arguments.size() + 1 >= kMaxArguments;
+  }
+
   void add_site(const Caller& caller, uint32_t number, uint32_t first_step, uint32_t start) {
     int32_t saved = 2 * (int32_t(tracer_.units()) - int32_t(tracer_.surroundings().units));
     if (!cx_.renumber_lines) {

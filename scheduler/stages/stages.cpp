@@ -34,6 +34,7 @@ Status optimize(JobState& job) {
   // Saving then overlaps with the rest.
   if (job.cache != nullptr) job.cache->save();
   remove_unreachable(job);
+  job.remover = nullptr;
   outline(job);
   return {};
 }
