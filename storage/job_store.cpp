@@ -5,6 +5,7 @@
 //   KIND f TIME ID            -> ID, by when a job finished or a batch was made
 //   u SEQUENCE                -> ID of an unfinished job
 //   l TEAM \0 APP             -> ID of the job with the app's latest input
+//   n TEAM \0 APP             -> ID of the last job that repeated that input, and outlives it
 //   s                         -> the last SEQUENCE
 #include "storage/job_store.h"
 
@@ -43,6 +44,7 @@ struct Keys {
 std::string unfinished_key(const JobRecord& job) { return 'u' + sortable(job.sequence); }
 std::string inputs_prefix(const std::string& team) { return 'l' + team + '\0'; }
 std::string input_key(const JobRecord& job) { return inputs_prefix(job.team) + job.app; }
+std::string heir_key(const JobRecord& job) { return 'n' + job.team + '\0' + job.app; }
 
 template <class Record>
 void put_new(const Record& record, Writes& writes) {
@@ -118,7 +120,7 @@ class DatabaseJobStore final : public JobStore {
     for (const JobRecord& job : jobs) {
       Writes writes;
       remove(job, writes);
-      if (TRY(database_.get(kJobs, input_key(job))) == job.id) writes.remove(kJobs, input_key(job));
+      TRY(forget_input(job, writes));
       if (!job.app.empty()) TRY(follower_.forgotten(job, writes));
       TRY(database_.commit(writes));
     }
@@ -175,9 +177,24 @@ class DatabaseJobStore final : public JobStore {
   }
 
   Status note_input(const JobRecord& job, Writes& writes) const {
-    if (job.state != JobState::kSucceeded || job.repeats_input) return {};
+    if (job.state != JobState::kSucceeded) return {};
     const std::optional<JobRecord> latest = TRY(follow<JobRecord>(input_key(job)));
-    if (!latest || latest->sequence < job.sequence) writes.put(kJobs, input_key(job), job.id);
+    if (job.repeats_input) {
+      if (latest && latest->request == job.request) writes.put(kJobs, heir_key(job), job.id);
+    } else if (!latest || latest->repeats_input || latest->sequence < job.sequence) {
+      writes.put(kJobs, input_key(job), job.id);
+      writes.remove(kJobs, heir_key(job));
+    }
+    return {};
+  }
+
+  // An app that only the nightly batch runs any more must stay in that batch.
+  Status forget_input(const JobRecord& job, Writes& writes) const {
+    const bool is_latest = TRY(database_.get(kJobs, input_key(job))) == job.id;
+    const std::optional<std::string> heir = TRY(database_.get(kJobs, heir_key(job)));
+    if (is_latest || heir == job.id) writes.remove(kJobs, heir_key(job));
+    if (is_latest && heir) writes.put(kJobs, input_key(job), *heir);
+    if (is_latest && !heir) writes.remove(kJobs, input_key(job));
     return {};
   }
 

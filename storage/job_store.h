@@ -43,7 +43,7 @@ class JobStore {
   // Of all teams, oldest first.
   virtual Result<std::vector<JobRecord>> unfinished_jobs() const = 0;
   // For each app of the team, by name: the job submitted last of those that brought an input and
-  // succeeded.
+  // succeeded. Once that is forgotten, a job that repeated it.
   virtual Result<std::vector<JobRecord>> latest_inputs(const std::string& team) const = 0;
   // Those that have such a job.
   virtual Result<std::vector<std::string>> teams() const = 0;

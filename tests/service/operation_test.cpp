@@ -221,6 +221,20 @@ TEST_F(Operation, HistoryAndMappingsGoOnlyWhenToldTo) {
   EXPECT_EQ(json_at(server->get("/v1/jobs"), "/jobs"), "[]");
 }
 
+TEST_F(Operation, AnAppStaysInTheNightlyBatchWhenTheJobThatBroughtItsInputIsForgotten) {
+  finished("app=a&commit=c1", dex);
+  for (int night = 0; night < 3; ++night) {
+    const uint64_t evening = storage::now() + 1;
+    wait_until([&] { return storage::now() >= evening; });
+    const std::string path =
+        server->call("POST", "/v1/batches", R"({"all_apps": true})").headers.at("Location");
+    const std::string batch = server->get(path + "?wait=3600");
+    ASSERT_EQ(json_at(batch, "/counts/succeeded"), "1") << night;
+    EXPECT_EQ(json_at(batch, "/jobs/0/commit"), "c1");
+    EXPECT_EQ(must(server->service().forget_finished_before(evening, 10)), 1);
+  }
+}
+
 TEST_F(Operation, ABackupOfALiveServerRestoresItsJobsHistoryAndTokens) {
   Endpoint team = server->make_token("red", storage::Role::kSubmit);
   const std::string done = team.post_job("app=a&build=1", dex);
