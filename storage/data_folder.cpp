@@ -49,10 +49,15 @@ Status DataFolder::check_format(const fs::path& folder) {
   return {};
 }
 
-Status DataFolder::lock(const fs::path& folder) {
+Status DataFolder::make(const fs::path& folder) {
   std::error_code error;
-  fs::create_directories(folder, error);
+  if (fs::create_directories(folder, error)) fs::permissions(folder, fs::perms::owner_all, error);
   if (error) return Error::bad_input("cannot make this folder: {}", error.message());
+  return {};
+}
+
+Status DataFolder::lock(const fs::path& folder) {
+  TRY(make(folder));
   locked_folder_ = ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (locked_folder_ >= 0 && flock(locked_folder_, LOCK_EX | LOCK_NB) == 0) return {};
   if (errno != EWOULDBLOCK) return Error::io("{}", std::generic_category().message(errno));

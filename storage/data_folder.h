@@ -27,6 +27,9 @@ class DataFolder {
   static constexpr const char* kTokens = "tokens";
   static constexpr const char* kCache = "cache";
 
+  // If it is not there, makes it for its owner alone, since it will hold every team's apps.
+  static Status make(const std::filesystem::path& folder);
+
   // Refuses a folder that is not a server's, or has another format.
   static Status check_format(const std::filesystem::path& folder);
 

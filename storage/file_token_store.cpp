@@ -1,6 +1,7 @@
 // A token is a file named by its id, of two lines: "DIGEST TEAM ROLE CREATED_AT", and the note.
 #include <fstream>
 
+#include "storage/data_folder.h"
 #include "storage/token_store.h"
 #include "support/temporary_file.h"
 
@@ -26,8 +27,9 @@ class FileTokenStore final : public TokenStore {
   }
 
   Status put(const TokenRecord& token) override {
+    TRY(DataFolder::make(folder_.parent_path()).within(folder_.parent_path().string()));
     std::error_code error;
-    fs::create_directories(folder_, error);
+    fs::create_directory(folder_, error);
     if (error) return failure(error);
     TemporaryFile file = TRY(TemporaryFile::create(folder_));
     TRY(file.append(as_bytes(fmt::format("{} {} {} {}\n{}\n", token.digest, token.team,
@@ -79,7 +81,7 @@ class FileTokenStore final : public TokenStore {
 }  // namespace
 
 std::unique_ptr<TokenStore> open_file_token_store(const fs::path& data_folder) {
-  return std::make_unique<FileTokenStore>(data_folder / "tokens");
+  return std::make_unique<FileTokenStore>(data_folder / DataFolder::kTokens);
 }
 
 }  // namespace dexmill::storage

@@ -255,6 +255,15 @@ TEST_F(Operation, ABackupOfALiveServerRestoresItsJobsHistoryAndTokens) {
   EXPECT_EQ(json_at(team.finished_job(running), "/state"), "succeeded");
 }
 
+TEST_F(Operation, ANewDataFolderAndItsBackupAreClosedToOtherUsers) {
+  must(storage::DataFolder::open(work / "served/"));
+  ASSERT_EQ(dexmill({"token", "create", "--data", "issued", "--team", "red"}).status, 0);
+  ASSERT_EQ(dexmill({"backup", "--data", "served", "saved"}).status, 0);
+  for (const char* folder : {"served", "issued", "saved"}) {
+    EXPECT_EQ(fs::status(work / folder).permissions(), fs::perms::owner_all) << folder;
+  }
+}
+
 TEST_F(Operation, BackupAndRestoreOverwriteNothingAndNoticeDamage) {
   finished("", dex);
   const auto expect_failure = [&](const Words& arguments, const std::string& message) {
