@@ -190,6 +190,14 @@ Status JobRequest::for_each_file(const std::function<Status(FileRef&)>& visit) {
   return {};
 }
 
+void JobRequest::forget_names() {
+  if (!config_files.empty()) return;  // What a rule file includes depends on its name.
+  static_cast<void>(for_each_file([](FileRef& file) {
+    file.name.clear();
+    return Status();
+  }));
+}
+
 Result<ResolvedJob> resolve(const JobRequest& request, const LocateFile& locate) {
   ResolvedJob job;
   for (const auto& [name, texts] : request.texts) {

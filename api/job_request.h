@@ -51,6 +51,8 @@ struct JobRequest {
 
   // Stops at the first error.
   Status for_each_file(const std::function<Status(FileRef&)>& visit);
+  // Leaves what tells one request from another, wherever a machine keeps the files.
+  void forget_names();
 };
 
 struct ResolvedJob {

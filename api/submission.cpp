@@ -41,7 +41,8 @@ Status set_field(Submission& submission, std::string_view name, const std::strin
   return {};
 }
 
-std::string fingerprint_of(const Submission& submission) {
+std::string fingerprint_of(Submission submission) {
+  submission.request.forget_names();
   const storage::Labels& labels = submission.labels;
   return storage::digest_of(as_bytes(
       fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}", submission.app, submission.build, labels.commit,

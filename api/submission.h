@@ -27,7 +27,7 @@ inline constexpr std::array<std::string_view, 7> kSubmissionFields = {
 // Checks `value`, and sets the field of that name.
 Status set_field(Submission& submission, std::string_view name, const std::string& value);
 
-// Equal for equal submissions, and for no others.
-std::string fingerprint_of(const Submission& submission);
+// Equal for submissions that differ at most in their files' names.
+std::string fingerprint_of(Submission submission);
 
 }  // namespace dexmill::api

@@ -17,6 +17,11 @@ void default_to(std::string& text, const std::string& otherwise) {
   if (text.empty()) text = otherwise;
 }
 
+std::string fingerprint_of(api::BatchRequest request) {
+  for (api::Submission& job : request.jobs) job.request.forget_names();
+  return storage::digest_of(as_bytes(api::batch_request_to_json(request)));
+}
+
 Status repeat_latest_input(api::Submission& job, const std::vector<JobRecord>& latest_inputs) {
   const auto latest = std::ranges::lower_bound(latest_inputs, job.app, {}, &JobRecord::app);
   if (latest == latest_inputs.end() || latest->app != job.app) {
@@ -33,12 +38,11 @@ Status repeat_latest_input(api::Submission& job, const std::vector<JobRecord>& l
 
 Result<api::BatchStatus> Batches::submit(const Origin& origin, const api::BatchRequest& request,
                                          JobService::Limits limits) const {
-  storage::BatchRecord batch{
-      .id = random_name(),
-      .team = origin.team,
-      .idempotency_key = origin.key,
-      .fingerprint = storage::digest_of(as_bytes(api::batch_request_to_json(request))),
-      .created_at = storage::now()};
+  storage::BatchRecord batch{.id = random_name(),
+                             .team = origin.team,
+                             .idempotency_key = origin.key,
+                             .fingerprint = fingerprint_of(request),
+                             .created_at = storage::now()};
   const std::vector<JobRecord> latest_inputs = TRY(journal_.latest_inputs(origin.team));
   std::vector<api::Submission> wanted = request.jobs;
   if (request.all_apps) {

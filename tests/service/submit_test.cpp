@@ -68,6 +68,21 @@ TEST_F(Ci, SubmitSendsLabelsAndPrintsJson) {
   EXPECT_EQ(json_at(refused.out, "/output"), "null");
 }
 
+TEST_F(Ci, AKeyHoldsWhereverARunnerKeepsTheFiles) {
+  const TestServer server(data.path());
+  const auto run = [&](const std::string& input, const std::string& bytes) {
+    write_text(work / input, bytes);
+    write_text(work / "apps.csv", "app,input\na," + input);
+    const Words options = {"--idempotency-key", "k", "--json"};
+    return Words{json_at(start(server, {"submit", input, "-o", "out"}, options).wait().out, "/job"),
+                 json_at(start(server, {"batch", "apps.csv"}, options).wait().out, "/batch")};
+  };
+  const Words first = run("first.dex", dex);
+  EXPECT_THAT(first, testing::Each(testing::Ne("null")));
+  EXPECT_EQ(run("second.dex", dex), first);
+  EXPECT_THAT(run("first.dex", "other bytes"), testing::Each("null"));
+}
+
 TEST_F(Ci, SubmitOutlivesARestartWithOneJob) {
   const ReservedPort address;
   const server::ServerOptions options{.address = {"127.0.0.1", address.port}};
