@@ -14,7 +14,10 @@ Status diff(const DiffArguments& arguments) {
     return Error::bad_input("give either --base BUILD or --base-branch NAME.");
   }
   if (base.empty()) {
-    base = TRY(history.find_base(arguments.base, arguments.head, arguments.variant)).id;
+    // `--head` may be a job's id, and the server says of which build.
+    const api::Diff itself =
+        TRY(history.diff(arguments.head, arguments.head, arguments.variant, 1));
+    base = TRY(history.find_base(arguments.base, itself.head.build, arguments.variant)).id;
   }
   const api::Diff diff =
       TRY(history.diff(base, arguments.head, arguments.variant, arguments.limit));

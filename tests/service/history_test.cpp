@@ -273,6 +273,9 @@ TEST_F(History, TheCommandLineShowsHistoryAndDiffs) {
       server.get("/v1/apps/shop/diff?base=1&head=2&format=markdown"));
   expect_refusal({"diff", "--app", "shop", "--base-branch", "ads", "--head", "2"},
                  "branch \"ads\" has no other build");
+  const std::string job = json_at(server.get("/v1/apps/shop/builds/2"), "/metrics_job");
+  expect_refusal({"diff", "--app", "shop", "--base-branch", "ads", "--head", job},
+                 "branch \"ads\" has no other build");
   expect_refusal({"diff", "--app", "shop", "--head", "2"}, "either --base BUILD or --base-branch");
   expect_refusal({"history", "--app", "other"}, "no app \"other\"");
 }
