@@ -107,6 +107,10 @@ Status run_batch(const BatchArguments& arguments, BatchResults& results) {
   api::BatchStatus batch = TRY(api::batch_from_json(TRY(client.create(
       "/v1/batches", api::batch_request_to_json(request), arguments.idempotency_key))));
   results.id = batch.record.id;
+  if (batch.jobs.empty() && batch.record.refused.empty()) {
+    return Error::bad_input(
+        "no app of this team has a stored input. Check the token, or first submit with --app.");
+  }
   batch = TRY(await(client, std::move(batch), bar));
   for (api::JobStatus& job : batch.jobs) results.jobs.push_back(std::move(job.record));
   for (const storage::RefusedApp& app : batch.record.refused) {

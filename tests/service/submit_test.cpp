@@ -181,6 +181,7 @@ TEST_F(Ci, ABatchGoesOnAfterAFailureAndEndsWithOneTable) {
 
 TEST_F(Ci, ABatchRepeatsTheLatestInputOfEveryApp) {
   const TestServer server(data.path());
+  EXPECT_EQ(batch(server, {"--all-apps"}).status, 2);
   server.finished_job(server.post_job("app=a", dex));
   server.finished_job(server.post_job("app=b&preset=none", dex));
   const Outcome outcome = batch(server, {"--all-apps", "--json"});
