@@ -84,12 +84,12 @@ CLI::Option* add_size(CLI::App& command, const std::string& flag, Bytes& bytes,
       ->transform(CLI::AsSizeValue(false).description(""));
 }
 
-void add_cache_size(CLI::App& command, uint64_t& bytes) {
+CLI::Option* add_cache_size(CLI::App& command, uint64_t& bytes) {
   const auto complain = [](const std::string& given) {
     return std::stoull(given) < 1 << 20 ? "give at least 1M, with its unit" : "";
   };
-  add_size(command, "--cache-size", bytes,
-           "Beyond this, what was used longest ago goes. Default: 4G.")
+  return add_size(command, "--cache-size", bytes,
+                  "Beyond this, what was used longest ago goes. Default: 4G.")
       ->check(complain);
 }
 
@@ -402,7 +402,8 @@ int run(int argc, char** argv) {
   add_job(*command, optimizing.job);
   command->add_option("--cache", optimizing.cache, "Reuse and keep work here. Default: no cache.")
       ->type_name("DIR");
-  add_cache_size(*command, optimizing.cache_bytes);
+  add_cache_size(*command, optimizing.cache_bytes)->needs("--cache");
+  command->get_option("--verify-cache")->needs("--cache");
   add_threads(*command, optimizing.threads);
   command->callback([&] { status = optimize(std::move(optimizing)); });
 

@@ -120,6 +120,8 @@ TEST_F(Cli, OptionsReachTheJob) {
             "1");
   EXPECT_EQ(json_at(report({"--cache", data.path()}), "/cache/hits"), "0");
   EXPECT_EQ(json_at(report({"--cache", data.path()}), "/cache/hits"), "1");
+  expect_refusal({"optimize", "in.dex", "-o", "o", "--verify-cache", "100"}, "requires --cache");
+  expect_refusal({"optimize", "in.dex", "-o", "o", "--cache-size", "1G"}, "requires --cache");
 }
 
 TEST_F(Cli, BadInputNamesTheFileAndLeavesAnOlderOutputAlone) {
