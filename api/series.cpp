@@ -5,6 +5,7 @@
 #include <boost/json/parse.hpp>
 #include <boost/json/value_from.hpp>
 #include <charconv>
+#include <chrono>
 #include <cmath>
 #include <ctime>
 
@@ -141,8 +142,12 @@ Result<uint64_t> parse_time(const std::string& text) {
     if (rest != nullptr) rest = strptime(rest, "%z", &time);
   }
   const int64_t offset = time.tm_gmtoff;  // timegm clears it.
+  const bool is_day = std::chrono::year_month_day(std::chrono::year(time.tm_year + 1900),
+                                                  std::chrono::month(time.tm_mon + 1),
+                                                  std::chrono::day(time.tm_mday))
+                          .ok();
   const int64_t seconds = timegm(&time) - offset;
-  if (rest == nullptr || *rest != '\0' || seconds < 0) {
+  if (rest == nullptr || *rest != '\0' || !is_day || seconds < 0) {
     return Error::bad_input("\"{}\" is not a time like 2026-03-31 or 2026-03-31T18:30:00Z", text);
   }
   return static_cast<uint64_t>(seconds * 1000 + std::llround(fraction * 1000));

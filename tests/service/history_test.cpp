@@ -364,8 +364,8 @@ TEST(Times, AreDaysOrRfc3339) {
   EXPECT_EQ(must(api::parse_time("1970-01-02")), 86'400'000);
   EXPECT_EQ(must(api::parse_time("1970-01-01T00:00:01.25Z")), 1250);
   EXPECT_EQ(must(api::parse_time("1970-01-01T02:00:01+02:00")), 1000);
-  for (const char* bad : {"", "1970", "1970-13-01", "1970-01-02T00:00:00", "1969-12-31",
-                          "1970-01-02 ", "1970-01-02T00:00:00.Z"}) {
+  for (const char* bad : {"", "1970", "1970-13-01", "1970-02-29", "1970-01-02T00:00:00",
+                          "1969-12-31", "1970-01-02 ", "1970-01-02T00:00:00.Z"}) {
     EXPECT_FALSE(api::parse_time(bad).ok()) << bad;
   }
 }
