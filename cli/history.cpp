@@ -84,8 +84,11 @@ void add_value_columns(const api::Series& series, Table& table) {
   }
 }
 
-std::string series_to_plain_text(const api::Series& series) {
-  if (series.points.items.empty()) return "No job of this series has succeeded.\n";
+std::string series_to_plain_text(const api::Series& series, bool is_nightly) {
+  if (series.points.items.empty()) {
+    return fmt::format("No job of this series has succeeded.{}\n",
+                       is_nightly ? "" : " Those of batches are under --nightly.");
+  }
   Table table{{{"Time (UTC)"}, {"Build"}}};
   for (const SeriesPoint& point : series.points.items) {
     table.rows.push_back({to_the_minute(api::time_or_null(point.time)), point.build});
@@ -105,7 +108,7 @@ Status history(const HistoryArguments& arguments) {
       TRY(api::HistoryClient(client, *arguments.app).series(arguments.query));
   fmt::print("{}", arguments.json  ? api::series_to_json(series)
                    : arguments.csv ? api::series_to_csv(series)
-                                   : series_to_plain_text(series));
+                                   : series_to_plain_text(series, arguments.query.nightly));
   if (!arguments.json && !series.points.next_cursor.empty()) {
     std::fflush(stdout);
     fmt::print(stderr, "dexmill: there are older builds. Raise --limit to see them.\n");

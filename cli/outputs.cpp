@@ -107,14 +107,15 @@ void Outputs::print_summary(const json::value& report, bool has_profile) const {
   const std::string_view kind = report.at("input_kind").as_string();
   fmt::print("DEX      {}\n", size_change(report.at("dex_bytes")));
   if (kind != "dex") fmt::print("Package  {}\n", size_change(report.at("package_bytes")));
-  fmt::print("Methods  {}\n", method_counts(report));
+  const bool is_copy = report.as_object().contains("unoptimized");
+  if (!is_copy) fmt::print("Methods  {}\n", method_counts(report));
   for (const json::value& profile : report.at("profiles").as_array()) {
     fmt::print("Matched  {} of {} entries in {}\n", with_commas(count(profile, "/matched")),
                with_commas(count(profile, "/entries")),
                std::string_view(profile.at("name").as_string()));
   }
   fmt::print("Output   {}{}\n", artifact_.name,
-             report.as_object().contains("unoptimized") ? " (a copy of the input)"
+             is_copy         ? " (a copy of the input)"
              : kind == "apk" ? " (aligned and unsigned: sign it with apksigner)"
              : kind == "aab" ? " (unsigned: sign it with jarsigner)"
                              : "");
