@@ -241,7 +241,8 @@ TEST_F(Cli, ATerminalGetsAProgressBarAndCtrlCLeavesNothing) {
   wait_until([&] { return names_in(work.path()).size() == 4; });
   for (int times = 0; times < 2; ++times) {  // As `timeout` sends it.
     optimize.signal(SIGINT);
-    wait_until([&] { return !optimize.has_pending_signal(); });
+    // A job that is stopped before its first bar has cleaned up, and leaves the second one pending.
+    wait_until([&] { return !optimize.has_pending_signal() || names_in(work.path()).size() == 1; });
   }
   std::this_thread::sleep_for(std::chrono::milliseconds(200));  // For its thread to act on it.
   terminal.resume();
