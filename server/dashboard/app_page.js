@@ -62,9 +62,18 @@ function sizeCard(points, onPick, signal) {
   return card("Size", holder, select("metric", SIZES, first, draw));
 }
 
-export async function appPage(place, view) {
+// An app that only batches have run has no other series to open on.
+async function withSeries(place, path) {
+  const hasPoints = async (nightly) =>
+    (await api.json(path, {nightly, limit: 1})).points.length > 0;
+  const onlyNightly = !place.nightly && !await hasPoints("false") && await hasPoints("true");
+  return onlyNightly ? {...place, nightly: "true"} : place;
+}
+
+export async function appPage(asked, view) {
+  const path = `${api.appPath(asked.app)}/metrics`;
+  const place = await withSeries(asked, path);
   const {app, branch, variant, nightly} = place;
-  const path = `${api.appPath(app)}/metrics`;
   const filter = {branch, variant, nightly, limit: CHART_POINTS};
   view.crumbs.push([app, {app}]);
 
@@ -82,7 +91,7 @@ export async function appPage(place, view) {
     api.json(`${api.appPath(app)}/builds`, {branch, limit: 25, cursor});
   const [{points}, unfiltered, builds] = await Promise.all([
     api.json(path, filter),
-    api.json(path, {name: "dex_bytes.after"}),
+    api.json(path, {name: "dex_bytes.after", nightly}),
     pagedTable(buildColumns(app), "builds", loadBuilds, note("This branch has no build.")),
   ]);
   const csv = () => api.download(`${app}.csv`, path, {...filter, limit: 1000, format: "csv"});

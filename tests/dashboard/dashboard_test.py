@@ -93,6 +93,16 @@ class Dashboard(unittest.TestCase):
         self.browser.find(".jobs .state", "succeeded")
         self.browser.find("td a", "shop")
 
+    def test_an_app_that_only_batches_ran_opens_on_its_nightly_series(self) -> None:
+        digest = hashlib.sha256(self.small).hexdigest()
+        self.call("PUT", f"/v1/blobs/{digest}", self.small)
+        request = json.dumps({"jobs": [{"app": "shop", "input": digest}]}).encode()
+        batch = json.loads(self.call("POST", "/v1/batches", request))
+        job = json.loads(self.call("GET", f"/v1/batches/{batch['id']}?wait=600"))["jobs"][0]
+        self.open(app="shop")
+        self.browser.find("canvas[aria-label='Time over builds']")
+        self.assertEqual(self.charted_sizes(), [job["metrics"]["dex_bytes"]["after"]])
+
     def test_charts_lead_to_the_class_that_grew(self) -> None:
         jobs = [self.submit(self.small, build="1", branch="main"),
                 self.submit(self.large, build="2", branch="ads")]
