@@ -6,7 +6,7 @@ import statistics
 import subprocess
 import tempfile
 import time
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 from dex_files import dex_files
@@ -21,7 +21,9 @@ class Cost:
 
 
 def median_of(costs: list[Cost]) -> Cost:
-    return Cost(*map(statistics.median, zip(*map(astuple, costs))))
+    return Cost(statistics.median(cost.cpu for cost in costs),
+                statistics.median(cost.wall for cost in costs),
+                statistics.median(cost.peak_mb for cost in costs))
 
 
 def measure(command: list[str]) -> Cost:

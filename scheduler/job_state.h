@@ -29,7 +29,7 @@ class RoundMemory;
 
 namespace dexmill::scheduler {
 
-class NameDigests;
+struct KeyParts;
 
 struct JobState {
   // A pass over the program with its options set, or null if the job does not run it.
@@ -73,7 +73,7 @@ struct JobState {
   WorkList work;  // Of the input until the stages begin, and later of the running round.
 
   // What a round leaves for the next.
-  std::shared_ptr<NameDigests> name_digests;
+  std::shared_ptr<KeyParts> key_parts;
   std::shared_ptr<passes::RoundMemory> last_round;
   std::optional<passes::KnownValues> known_values;  // If a stage has found them since.
 };

@@ -4,9 +4,9 @@
 
 namespace dexmill::scheduler {
 
-JobCache::JobCache(storage::Cache& store, const dex::Symbols& symbols, const NameDigests& names,
+JobCache::JobCache(storage::Cache& store, const dex::Symbols& symbols, const KeyParts& parts,
                    const WorkList& work, const Setting& setting, JobGraph& graph)
-    : store_(store), symbols_(symbols), work_(work), names_(names), key_makers_(graph.slots()) {
+    : store_(store), symbols_(symbols), work_(work), parts_(parts), key_makers_(graph.slots()) {
   Buffer program;
   ByteWriter(program).bytes(digest_of_this_program()).u32(setting.round).text(setting.scope);
   program_ = digest_of(program);
@@ -25,7 +25,7 @@ JobCache::JobCache(storage::Cache& store, const dex::Symbols& symbols, const Nam
   method_keys_.resize(work.methods.size());
   graph.for_each(work.shards.size(), [&](size_t shard, unsigned slot) {
     std::unique_ptr<MethodKeyMaker>& maker = key_makers_[slot];
-    if (!maker) maker = std::make_unique<MethodKeyMaker>(symbols, names_);
+    if (!maker) maker = std::make_unique<MethodKeyMaker>(symbols, parts.names, parts.base_lines);
     for (const uint32_t number : work.shards[shard].methods.indices()) {
       method_keys_[number] = maker->make(*work.methods[number].method);
     }

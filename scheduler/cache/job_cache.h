@@ -12,6 +12,14 @@
 
 namespace dexmill::scheduler {
 
+// What the keys of all a job's rounds are made from.
+struct KeyParts {
+  explicit KeyParts(BaseLines lines) : base_lines(std::move(lines)) {}
+
+  NameDigests names;
+  BaseLines base_lines;
+};
+
 // Immutable, so any number of threads may use it.
 class JobCache {
  public:
@@ -24,13 +32,14 @@ class JobCache {
   };
 
   // For one round. No name may be interned after this, and no method has new code yet.
-  JobCache(storage::Cache& store, const dex::Symbols& symbols, const NameDigests& names,
+  JobCache(storage::Cache& store, const dex::Symbols& symbols, const KeyParts& parts,
            const WorkList& work, const Setting& setting, JobGraph& graph);
 
   storage::Cache& store() const { return store_; }
   const dex::Symbols& symbols() const { return symbols_; }
   const WorkList& work() const { return work_; }
-  const NameDigests& names() const { return names_; }
+  const NameDigests& names() const { return parts_.names; }
+  const BaseLines& base_lines() const { return parts_.base_lines; }
   // Summaries need the keys of all methods. They are made at once in the first round. A later round
   // skips most methods, and costs less with new summaries and a key for each of the rest.
   bool has_all_keys() const { return !method_keys_.empty(); }
@@ -43,7 +52,7 @@ class JobCache {
   storage::Cache& store_;
   const dex::Symbols& symbols_;
   const WorkList& work_;
-  const NameDigests& names_;
+  const KeyParts& parts_;
   Digest program_{};
   Digest program_and_options_{};
   std::vector<std::unique_ptr<MethodKeyMaker>> key_makers_;

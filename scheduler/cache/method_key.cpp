@@ -11,6 +11,17 @@ namespace dexmill::scheduler {
 using dex::append_uleb;
 using dex::RefKind;
 
+namespace {
+
+bool throws_before(const dex::Code& code, uint32_t end) {
+  for (uint32_t pc = 0; pc < end; pc += dex::length_at(code.units, pc)) {
+    if (dex::can_throw(dex::Opcode(uint8_t(code.units[pc])))) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
 MethodKey MethodKeyMaker::make(const dex::Method& method) {
   const dex::Code& code = *method.code;
   text_.clear();
@@ -22,8 +33,9 @@ MethodKey MethodKeyMaker::make(const dex::Method& method) {
   }
   add_instructions(code);
   add_tries(code);
-  add_frames(code);
-  const uint32_t base_line = add_lines(code);
+  const uint32_t base_line = base_lines_.of(method.input_id());
+  add_frames(code, base_line);
+  add_lines(code, base_line);
   return {digest_of(text_), base_line, arena_.copy(names_.names())};
 }
 
@@ -61,32 +73,35 @@ void MethodKeyMaker::add_tries(const dex::Code& code) {
   }
 }
 
-void MethodKeyMaker::add_frames(const dex::Code& code) {
+void MethodKeyMaker::add_frames(const dex::Code& code, uint32_t base) {
   append_uleb(text_, code.frames.size());
   for (const dex::Frame& frame : code.frames) {
     add_name({RefKind::kMethod, frame.method.index});
-    ByteWriter(text_).u8(uint8_t(frame.what)).u32(frame.line).u32(frame.caller);
+    text_.push_back(uint8_t(frame.what));
+    append_line(text_, frame.line, base_lines_.of(frame.method));
+    append_line(text_, frame.caller, base);
   }
   append_uleb(text_, code.inlined.size());
   for (const dex::MethodId method : code.inlined) add_name({RefKind::kMethod, method.index});
 }
 
-// Gives the line from which the others are counted.
-uint32_t MethodKeyMaker::add_lines(const dex::Code& code) {
+void MethodKeyMaker::add_lines(const dex::Code& code, uint32_t base) {
   const bool lines_say_all = dex::decode_lines(code, lines_);
-  // dx writes -1 for "no line", which does not move with the others.
-  const bool has_gap = std::ranges::count(lines_, dex::kNoLine, &dex::LineEntry::line) > 0;
-  text_.push_back(has_gap << 6 | code.debug.empty() | code.debug_shared << 1 |
-                  code.debug_has_names << 2 | lines_say_all << 3 | code.is_rough << 5 |
-                  std::ranges::any_of(lines_, dex::is_frame_line, &dex::LineEntry::line) << 4);
-  const uint32_t base = lines_.empty() || has_gap || !code.frames.empty() ? 0 : lines_.front().line;
-  dex::LineEntry last{0, base};
+  text_.push_back(code.debug.empty() | code.debug_shared << 1 | code.debug_has_names << 2 |
+                  lines_say_all << 3 | code.is_rough << 4);
+  // Addresses that stand for lines do not move. Nor does "no line", and the size of a table that
+  // leaps from there to a line depends on that line.
+  const auto is_none = [](dex::LineEntry at) { return at.line == 0 || at.line == dex::kNoLine; };
+  const bool moves = !lines_.empty() && std::ranges::none_of(lines_, is_none) &&
+                     !(base_lines_.weighs_frames() && throws_before(code, lines_.front().pc));
+  text_.push_back(moves);
+  append_uleb(text_, moves ? 0 : base);
+  uint32_t last_pc = 0;
   for (const dex::LineEntry& entry : lines_) {
-    append_uleb(text_, entry.pc - last.pc);
-    dex::append_sleb(text_, int32_t(entry.line - last.line));
-    last = entry;
+    append_uleb(text_, entry.pc - last_pc);
+    last_pc = entry.pc;
+    append_line(text_, entry.line, base);
   }
-  return base;
 }
 
 }  // namespace dexmill::scheduler

@@ -6,6 +6,7 @@
 
 #include "formats/dex/lines.h"
 #include "formats/dex/program.h"
+#include "scheduler/cache/base_lines.h"
 #include "scheduler/cache/names.h"
 #include "support/arena.h"
 
@@ -25,8 +26,9 @@ struct MethodKey {
 // One for each thread. The keys point into it.
 class MethodKeyMaker {
  public:
-  MethodKeyMaker(const dex::Symbols& symbols, const NameDigests& digests)
-      : digests_(digests), names_(symbols) {}
+  MethodKeyMaker(const dex::Symbols& symbols, const NameDigests& digests,
+                 const BaseLines& base_lines)
+      : digests_(digests), base_lines_(base_lines), names_(symbols) {}
 
   MethodKey make(const dex::Method& method);
 
@@ -34,10 +36,11 @@ class MethodKeyMaker {
   void add_name(Name name);
   void add_instructions(const dex::Code& code);
   void add_tries(const dex::Code& code);
-  void add_frames(const dex::Code& code);
-  uint32_t add_lines(const dex::Code& code);
+  void add_frames(const dex::Code& code, uint32_t base);
+  void add_lines(const dex::Code& code, uint32_t base);
 
   const NameDigests& digests_;
+  const BaseLines& base_lines_;
   NameList names_;
   Buffer text_;  // What is hashed.
   std::vector<dex::LineEntry> lines_;

@@ -15,7 +15,7 @@ using passes::Question;
 
 // What replaces the method's code.
 enum class Body : uint8_t { kNothing, kInputInstructions, kNewInstructions };
-enum class Debug : uint8_t { kInputItem, kFromBaseLine, kAbsolute };
+enum class Debug : uint8_t { kInputItem, kFromBaseLine, kAbsolute, kEntries };
 
 // The kinds of a question's operands. kNone is a plain number.
 std::pair<RefKind, RefKind> operands_of(Question question) {
@@ -138,12 +138,11 @@ class MethodResults::Encoder {
 
   void frames(const dex::Code& code) {
     number(code.frames.size());
-    if (!code.frames.empty()) number(key_.base_line);
     for (const dex::Frame& frame : code.frames) {
       number(uint32_t(frame.what));
       name(RefKind::kMethod, frame.method.index);
-      number(frame.line);
-      number(frame.caller);
+      append_line(out_, frame.line, owner_.cache_.base_lines().of(frame.method));
+      append_line(out_, frame.caller, key_.base_line);
     }
     number(code.inlined.size());
     for (const dex::MethodId method : code.inlined) name(RefKind::kMethod, method.index);
@@ -151,13 +150,31 @@ class MethodResults::Encoder {
 
   void debug(const dex::Code& code) {
     number(code.debug_shared | code.debug_has_names << 1);
-    if (is_same_view(code.debug, input_.debug)) return number(uint32_t(Debug::kInputItem));
-    // The first number of an item without lines does not move with the input's.
+    // Only the input's item can be shared, though this may be a copy of it.
+    if (code.debug_shared || is_same_view(code.debug, input_.debug))
+      return number(uint32_t(Debug::kInputItem));
     dex::decode_lines(code, owner_.lines_);
+    if (std::ranges::any_of(owner_.lines_, is_fixed_line, &dex::LineEntry::line)) {
+      return entries(code.debug);
+    }
+    // The first number of an item without lines does not move with the input's.
     const bool moves = !owner_.lines_.empty();
     number(uint32_t(moves ? Debug::kFromBaseLine : Debug::kAbsolute));
     dex::shift_lines(code.debug, moves ? -key_.base_line : 0, owner_.debug_);
     bytes(owner_.debug_);
+  }
+
+  // For an item of which only some lines move.
+  void entries(Bytes item) {
+    ByteReader header(item);
+    dex::read_uleb(header);
+    number(uint32_t(Debug::kEntries));
+    number(dex::read_uleb(header));  // Of parameters.
+    number(owner_.lines_.size());
+    for (const dex::LineEntry& entry : owner_.lines_) {
+      number(entry.pc);
+      append_line(out_, entry.line, key_.base_line);
+    }
   }
 
   MethodResults& owner_;
@@ -195,7 +212,7 @@ class MethodResults::Decoder {
       for (uint16_t* count : {&code.registers, &code.ins, &code.outs}) *count = number();
       if (body == Body::kNewInstructions) {
         instructions(code, arena);
-        if (!frames(code, arena)) return std::nullopt;
+        frames(code, arena);
       }
       debug(code, arena);
       result.code = arena.make(code);
@@ -246,19 +263,18 @@ class MethodResults::Decoder {
     code.tries = tries;
   }
 
-  // Frames hold absolute lines, so they fit only a method that has not moved.
-  bool frames(dex::Code& code, Arena& arena) {
+  void frames(dex::Code& code, Arena& arena) {
     const std::span<dex::Frame> frames = arena.array<dex::Frame>(count());
-    if (!frames.empty() && number() != key_.base_line) return false;
     for (dex::Frame& frame : frames) {
-      frame = {dex::Frame::Is(number()), dex::MethodId(name()), number(), number()};
+      frame = {dex::Frame::Is(number()), dex::MethodId(name())};
+      frame.line = read_line(in_, owner_.cache_.base_lines().of(frame.method));
+      frame.caller = read_line(in_, key_.base_line);
     }
     code.frames = frames;
     const std::span<dex::MethodId> inlined = arena.array<dex::MethodId>(count());
     for (dex::MethodId& method : inlined) method = dex::MethodId(name());
     std::ranges::sort(inlined);
     code.inlined = inlined;
-    return true;
   }
 
   void debug(dex::Code& code, Arena& arena) {
@@ -270,8 +286,16 @@ class MethodResults::Decoder {
       code.debug = input_.debug;
       return;
     }
-    dex::shift_lines(in_.take(number()), form == Debug::kFromBaseLine ? key_.base_line : 0,
-                     owner_.debug_);
+    if (form == Debug::kEntries) {
+      const uint32_t parameters = number();
+      owner_.lines_.resize(count());
+      for (dex::LineEntry& entry : owner_.lines_)
+        entry = {number(), read_line(in_, key_.base_line)};
+      dex::encode_lines(owner_.lines_, parameters, owner_.debug_);
+    } else {
+      dex::shift_lines(in_.take(number()), form == Debug::kFromBaseLine ? key_.base_line : 0,
+                       owner_.debug_);
+    }
     code.debug = arena.copy(owner_.debug_);
   }
 
@@ -284,7 +308,7 @@ class MethodResults::Decoder {
 
 MethodResults::MethodResults(const JobCache& cache)
     : cache_(cache), groups_(cache, storage::CacheColumn::kCode), own_names_(cache.symbols()) {
-  if (!cache.has_all_keys()) key_maker_.emplace(cache.symbols(), cache.names());
+  if (!cache.has_all_keys()) key_maker_.emplace(cache.symbols(), cache.names(), cache.base_lines());
 }
 
 std::optional<passes::MethodResult> MethodResults::find(uint32_t number, passes::FactReader& facts,

@@ -1,7 +1,7 @@
 // Optimized methods, to and from the cache.
 //
 // An entry's payload is the questions that the optimizer asked, a hash of their answers, and then
-// its result. It holds no id and no absolute line but in frames, so it fits any build in which the
+// its result. It holds no id and no absolute line, so it fits any build in which the
 // method has the same key and the questions have the same answers.
 #pragma once
 

@@ -9,7 +9,6 @@ namespace dexmill::scheduler {
 void OfferDigests::add_body(const dex::Method& callee) {
   const MethodKey key = keys_.make(callee);
   size_t hash = ByteReader(key.digest).u64();
-  boost::hash_combine(hash, key.base_line);
   boost::hash_combine(
       hash, cache_.names().short_digest({dex::RefKind::kMethod, callee.input_id().index}));
   bodies_[callee.id] = hash;

@@ -13,7 +13,7 @@ namespace dexmill::scheduler {
 class OfferDigests {
  public:
   OfferDigests(const JobCache& cache, IdVector<dex::MethodId, uint64_t>& bodies)
-      : cache_(cache), bodies_(bodies), keys_(cache.symbols(), cache.names()) {}
+      : cache_(cache), bodies_(bodies), keys_(cache.symbols(), cache.names(), cache.base_lines()) {}
 
   void add_body(const dex::Method& callee);
   uint64_t of(const passes::Offer& offer) const;

@@ -21,9 +21,12 @@ Result<Tally> link_and_optimize(JobState& job, Round round,
   std::optional<JobCache> cache;
   if (job.cache != nullptr && job.spec.probe.explain.empty()) {
     job.graph.step("make keys");
-    if (!job.name_digests) job.name_digests = std::make_shared<NameDigests>();
-    job.name_digests->catch_up(job.program.symbols, job.parallel_for);
-    cache.emplace(*job.cache, job.program.symbols, *job.name_digests, job.work,
+    if (!job.key_parts) {
+      job.key_parts = std::make_shared<KeyParts>(BaseLines(
+          job.program.symbols, job.work, pipeline.has("inline") && !target.renumber_lines));
+    }
+    job.key_parts->names.catch_up(job.program.symbols, job.parallel_for);
+    cache.emplace(*job.cache, job.program.symbols, *job.key_parts, job.work,
                   JobCache::Setting{job.spec.cache_scope, round.number, pipeline, target},
                   job.graph);
     job.graph.step("summarize");

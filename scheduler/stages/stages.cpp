@@ -30,7 +30,7 @@ Status optimize(JobState& job) {
     if (!job.world.may_widen_access) widen_access(job);
     TRY(optimize_round(job, 1, true));
   }
-  job.name_digests = nullptr;
+  job.key_parts = nullptr;
   // Saving then overlaps with the rest.
   if (job.cache != nullptr) job.cache->save();
   remove_unreachable(job);

@@ -257,6 +257,7 @@ class CachedEngine : public testing::Test {
     Engine engine(threads, cache.get());
     const Output output = must(try_job(engine, input, spec));
     EXPECT_EQ(output.bytes, expected.bytes);
+    EXPECT_EQ(output.result.mapping, expected.result.mapping);
     EXPECT_EQ(substance_of(output.report()), substance_of(expected.report()));
     const api::Report& report = output.report();
     EXPECT_EQ(report.cache.hits + report.cache.misses, report.methods.optimized);
@@ -285,6 +286,23 @@ TEST_F(CachedEngine, SurvivesMovedLinesRenamedLocalsAndNewIndices) {
                         {"thing", "object"},
                         {".field public", ".field public static a:La/First;\n.field public"}})),
             0);
+}
+
+TEST_F(CachedEngine, SurvivesMovingACallerOrTheCalleeThatItInlines) {
+  const auto at_lines = [](int caller, int callee) {
+    return assemble_smali(fmt::format(
+        ".class public Lshop/Helper;\n.super Ljava/lang/Object;\n"
+        ".method public static caller([I)I\n.locals 0\n.line {}\n"
+        "invoke-static {{p0}}, Lshop/Helper;->size([I)I\nmove-result p0\nreturn p0\n.end method\n"
+        ".method public static size([I)I\n.locals 0\n.line {}\n"
+        "array-length p0, p0\nreturn p0\n.end method\n",
+        caller, callee));
+  };
+  const JobSpec spec{.options = {.renumber_lines = true}};
+  ASSERT_THAT(run(at_lines(20, 40), spec).result.mapping, HasSubstr("size(int[]):40:40 -> caller"));
+  misses(at_lines(20, 40), spec);
+  EXPECT_EQ(misses(at_lines(2000, 40), spec), 0);
+  EXPECT_EQ(misses(at_lines(20, 4000), spec), 0);
 }
 
 TEST_F(CachedEngine, MissesOnAnyChangeToTheCodeItself) {

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
 #include <random>
 #include <set>
 
@@ -17,7 +18,7 @@ namespace {
 
 using namespace fixtures;
 
-constexpr size_t kVersions = 4;
+constexpr size_t kVersions = 5;
 // Each has a class for a callee, one for an override, one for a field's writer and one that uses
 // them all.
 constexpr size_t kFamilies = 3;
@@ -26,16 +27,18 @@ constexpr size_t kClasses = 4 * kFamilies;
 // In these, {0} is the family's number and {1} the next one's.
 constexpr std::array<std::string_view, kVersions> kCalleeBodies = {
     "const/4 v0, 7", "add-int/lit8 v0, p0, 1", "sput p0, Lp/Callee{0};->seen:I\nconst/4 v0, 7",
+    "invoke-static {{p0}}, Lp/Callee{1};->compute(I)I\nmove-result v0",
     "invoke-static {{p0}}, Lp/Callee{1};->compute(I)I\nmove-result v0"};
 constexpr std::array<std::string_view, kVersions> kOverrides = {
     "", ".method public size()I\n.registers 2\nconst/4 v0, 1\nreturn v0\n.end method",
     ".method public size()I\n.registers 2\nconst/4 v0, 2\nreturn v0\n.end method",
-    ".method public size()I\n.registers 2\nconst/4 v0, 0\nthrow v0\n.end method"};
+    ".method public size()I\n.registers 2\nconst/4 v0, 0\nthrow v0\n.end method", ""};
 constexpr std::array<std::string_view, kVersions> kWriters = {
     "", "const/4 v0, 0\nsput v0, Lp/Writer{0};->mode:I",
-    "const/4 v0, 3\nsput v0, Lp/Writer{0};->mode:I", "sput p0, Lp/Writer{0};->mode:I"};
+    "const/4 v0, 3\nsput v0, Lp/Writer{0};->mode:I", "sput p0, Lp/Writer{0};->mode:I",
+    "sput p0, Lp/Writer{0};->mode:I"};
 constexpr std::array<std::string_view, kVersions> kArguments = {
-    "const/4 v1, 0", "const/4 v1, 5", "move v1, p0", ".line 90\nconst/4 v1, 5"};
+    "const/4 v1, 0", "const/4 v1, 5", "move v1, p0", ".line 90\nconst/4 v1, 5", "move v1, p0"};
 
 constexpr std::string_view kFamily = R"(
 .class public Lp/Callee{0};
@@ -78,6 +81,7 @@ constexpr std::string_view kFamily = R"(
 .field public static mode:I
 .method public static write(I)V
   .registers 2
+  .line 15
   {3}
   return-void
 .end method
@@ -138,6 +142,8 @@ Buffer version_of_every_class(size_t version) {
     text += fmt::format(fmt::runtime(kFamily), family, part(kCalleeBodies), kOverrides[version],
                         part(kWriters), part(kArguments), kLogging);
   }
+  // The last version is an earlier one, further down in its file.
+  if (version + 1 == kVersions) boost::replace_all(text, ".line ", ".line 7");
   return assemble_smali(text);
 }
 
