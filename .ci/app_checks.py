@@ -100,23 +100,23 @@ def check_shrink(app: Path, scratch: Path) -> str:
     return f"DEX {dex_size(app):,} -> {dex_size(served):,}, or {dex_size(with_lib):,} with --lib"
 
 
+def check_default(app: Path, scratch: Path, *options: str | Path) -> str:
+    output, cached = scratch / app.name, scratch / f"cached-{app.name}"
+    optimize(app, output, *options)
+    check_verifies(app, output, scratch)
+    check_profile(app, output)
+    check_sizes(app, output)
+    for state in ("an empty", "a warm"):
+        optimize(app, cached, *options, "--cache", scratch / "cache")
+        require(all(Path(f"{output}{end}").read_bytes() == Path(f"{cached}{end}").read_bytes()
+                    for end in ("", ".mapping.txt")), f"{state} cache gives other bytes")
+    return f"DEX {dex_size(app):,} -> {dex_size(output):,}"
+
+
 def check_closed_world(app: Path, scratch: Path) -> str:
-    output = scratch / app.name
-    optimize(app, output, *closed_world(app), "--lib", ANDROID_LIBRARY)
-    check_verifies(app, output, scratch)
-    check_package(output, scratch)
-    check_profile(app, output)
-    check_sizes(app, output)
-    return f"DEX {dex_size(app):,} -> {dex_size(output):,}"
-
-
-def check_open_world(app: Path, scratch: Path) -> str:
-    output = scratch / app.name
-    optimize(app, output)
-    check_verifies(app, output, scratch)
-    check_profile(app, output)
-    check_sizes(app, output)
-    return f"DEX {dex_size(app):,} -> {dex_size(output):,}"
+    summary = check_default(app, scratch, *closed_world(app), "--lib", ANDROID_LIBRARY)
+    check_package(scratch / app.name, scratch)
+    return summary
 
 
 def check_none(app: Path, scratch: Path) -> str:

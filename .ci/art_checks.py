@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from app_checks import check_closed_world, check_none, check_open_world, check_shrink
+from app_checks import check_closed_world, check_default, check_none, check_shrink
 from dex_files import apps_in
 from judging import ART, CORPUS, DEXMILL, ROOT, Failure
 from program_checks import check_after_r8, check_program
@@ -65,7 +65,7 @@ def parts_for(only: str) -> dict[str, Callable[[], bool]]:
     return {
         "apps": partial(check_each, check_shrink, apps),
         "none": partial(check_each, check_none, apps),
-        "open": partial(check_each, check_open_world, apps),
+        "open": partial(check_each, check_default, apps),
         "closed": partial(check_each, check_closed_world, apps),
         "programs": partial(check_each, check_program, programs),
         "r8": partial(check_each, check_after_r8, minifiable),

@@ -103,14 +103,17 @@ class Matches {
     const KeepRule& rule = *(rule_ = instance.rule);
     const bool keeps_class =
         rule.keeps == Keeps::kClassAndMembers || rule.keeps == Keeps::kClassWithMembers;
+    const bool has_new_pins = keeps_class && (class_pins() & ~given_to_all_) != 0;
     const Needs needs = rule.keeps == Keeps::kClassWithMembers ? Needs::kEveryMember
-                        : keeps_class                          ? Needs::kNoMember
+                        : has_new_pins                         ? Needs::kNoMember
                                                                : Needs::kSomeMember;
     const bool has_members = !rule.target.members.empty();
     Captures captures = instance.captures;
     matched_.clear();
     inherited_.clear();
+    size_t classes = 0;
     matcher_.for_each_class(rule.target, needs, captures, [&](dex::TypeId id) {
+      ++classes;
       if (keeps_class) pin(id, class_pins());
       // As ProGuard has it, and R8 outside its full mode.
       if (rule.keeps == Keeps::kClassAndMembers || !has_members) pin_default_constructor(id);
@@ -119,6 +122,9 @@ class Matches {
       if (captures.empty()) matched_.insert(id);
       if (!rule.is_seed) add_supertypes(id);
     });
+    if (rule.keeps == Keeps::kClassAndMembers && classes == types_.defined().size()) {
+      given_to_all_ |= class_pins();
+    }
     captures = instance.captures;
     pin_inherited(captures);
   }
@@ -224,6 +230,8 @@ class Matches {
   TypeSet matched_;    // The classes in which the rule can match no further member.
   TypeSet inherited_;  // The supertypes of the classes that the rule has matched.
   bool has_abstract_heir_ = false;
+  // Every class has these, and its default constructor too, so a rule can add them only to members.
+  uint8_t given_to_all_ = 0;
   std::array<std::vector<uint8_t>, 3> given_;
   std::vector<Found> found_;
 };
