@@ -10,6 +10,7 @@
 #include "cli/terminal.h"
 #include "scheduler/service/child_process.h"
 #include "scheduler/service/nightly.h"
+#include "server/priority.h"
 #include "server/server.h"
 #include "storage/data_folder.h"
 
@@ -107,7 +108,7 @@ Status serve(const ServeArguments& arguments) {
     options.log.write("warning", {{"message", reason}});
   }
   const auto tokens = storage::open_file_token_store(arguments.data);
-  scheduler::Engine engine(arguments.threads, &data->cache());
+  scheduler::Engine engine(arguments.threads, &data->cache(), server::give_way_to_requests);
   const auto run_job = [&](const scheduler::JobSpec& job) {
     Result<scheduler::JobResult> result = engine.run(job);
     data->cache().save();
@@ -130,7 +131,8 @@ Status serve(const ServeArguments& arguments) {
 }
 
 Status run_isolated_job(unsigned threads) {
-  scheduler::Engine engine(threads, nullptr);  // The cache may be what killed the server.
+  scheduler::Engine engine(
+      threads, nullptr, server::give_way_to_requests);  // The cache may be what killed the server.
   return scheduler::serve_parent([&](const scheduler::JobSpec& job) { return engine.run(job); });
 }
 

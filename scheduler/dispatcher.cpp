@@ -4,7 +4,9 @@
 #include <tbb/global_control.h>
 #include <tbb/info.h>
 #include <tbb/task_arena.h>
+#include <tbb/task_scheduler_observer.h>
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
@@ -22,6 +24,8 @@ namespace flow = tbb::flow;
 using Clock = std::chrono::steady_clock;
 
 constexpr Clock::duration kTurn = std::chrono::milliseconds(2);
+// A task of another job can take far longer than a turn, and a short loop need not wait for that.
+constexpr Clock::duration kHeadStart = std::chrono::milliseconds(10);
 
 // A slot on its way back to the dispatcher.
 struct Turn {
@@ -29,14 +33,31 @@ struct Turn {
   Clock::duration used{};
 };
 
+class ThreadPreparer final : public tbb::task_scheduler_observer {
+ public:
+  ThreadPreparer(tbb::task_arena& arena, std::function<void()> prepare)
+      : task_scheduler_observer(arena), prepare_(std::move(prepare)) {
+    if (prepare_) observe(true);
+  }
+  ~ThreadPreparer() override { observe(false); }
+
+  void on_scheduler_entry(bool is_worker) override {
+    if (is_worker) prepare_();
+  }
+
+ private:
+  std::function<void()> prepare_;
+};
+
 }  // namespace
 
 struct Dispatcher::State {
   // Drivers do not run tasks, so TBB's count of threads, which includes one caller, is one more.
-  explicit State(unsigned threads)
+  State(unsigned threads, std::function<void()> prepare_thread)
       : slots(threads),
         limit(tbb::global_control::max_allowed_parallelism, threads + 1),
         arena(int(threads) + 1, 1),
+        preparer(arena, std::move(prepare_thread)),
         free_slots(threads) {
     std::iota(free_slots.rbegin(), free_slots.rend(), 0);
   }
@@ -48,6 +69,7 @@ struct Dispatcher::State {
   const unsigned slots;
   tbb::global_control limit;
   tbb::task_arena arena;
+  ThreadPreparer preparer;
 
   std::mutex mutex;  // Guards what follows, and the same part of each job.
   std::vector<unsigned> free_slots;
@@ -116,6 +138,14 @@ void Dispatcher::State::run_loop(JobGraph::State& job) {
   job.served = std::max(job.served, served);
   looping.push_back(&job);
   lend_free_slots();
+  const auto is_lighter = [&](const JobGraph::State* other) { return other->weight < job.weight; };
+  if (std::ranges::any_of(looping, is_lighter)) {
+    lock.unlock();
+    for (Clock::duration used{}; used < kHeadStart && job.next < job.count;) {
+      used += job.take_turn(slots).used;
+    }
+    lock.lock();
+  }
   job.loop_ended.wait(lock, [&] { return job.turns_running == 0 && job.next >= job.count; });
   std::erase(looping, &job);
 }
@@ -146,8 +176,9 @@ void Dispatcher::State::lend_free_slots() {
   }
 }
 
-Dispatcher::Dispatcher(unsigned threads)
-    : state_(std::make_unique<State>(threads != 0 ? threads : tbb::info::default_concurrency())) {}
+Dispatcher::Dispatcher(unsigned threads, std::function<void()> prepare_thread)
+    : state_(std::make_unique<State>(threads != 0 ? threads : tbb::info::default_concurrency(),
+                                     std::move(prepare_thread))) {}
 Dispatcher::~Dispatcher() = default;
 
 unsigned Dispatcher::slots() const { return state_->slots; }
@@ -191,7 +222,8 @@ void JobGraph::step(std::string_view name) {
   if (state_->timeline != nullptr) state_->timeline->begin_step(name);
 }
 
-unsigned JobGraph::slots() const { return state_->pool.slots; }
+// The last is that of the job's own thread.
+unsigned JobGraph::slots() const { return state_->pool.slots + 1; }
 
 void JobGraph::throw_if_cancelled() const {
   if (state_->cancel.stop_requested()) throw Cancelled();

@@ -22,7 +22,8 @@ struct Cancelled {};
 
 class Dispatcher {
  public:
-  explicit Dispatcher(unsigned threads);  // Zero means one for each core.
+  // As for Engine.
+  explicit Dispatcher(unsigned threads, std::function<void()> prepare_thread = {});
   ~Dispatcher();
 
   unsigned slots() const;

@@ -92,8 +92,8 @@ struct Engine::State {
   storage::Cache* cache;
 };
 
-Engine::Engine(unsigned threads, storage::Cache* cache)
-    : state_(new State{Dispatcher(threads), cache}) {}
+Engine::Engine(unsigned threads, storage::Cache* cache, std::function<void()> prepare_thread)
+    : state_(new State{Dispatcher(threads, std::move(prepare_thread)), cache}) {}
 Engine::~Engine() = default;
 
 Result<JobResult> Engine::run(const JobSpec& job) try {

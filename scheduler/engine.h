@@ -70,7 +70,8 @@ struct JobResult {
 class Engine {
  public:
   // `cache` may be null, and outlives the engine. Zero threads means one for each core.
-  Engine(unsigned threads, storage::Cache* cache);
+  // Each of those threads calls `prepare_thread` before it works, if that is given.
+  Engine(unsigned threads, storage::Cache* cache, std::function<void()> prepare_thread = {});
   ~Engine();
 
   // Blocks until the job ends. Several threads may call it at once. It never throws.

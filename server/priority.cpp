@@ -22,11 +22,14 @@ struct SchedulingAttributes {
   uint64_t period = 0;
 };
 
+void be_nicer_by(int steps) {
+  setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, getpid()) + steps);
+}
+
 }  // namespace
 
-void give_way_to_requests() {
-  setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, getpid()) + 10);
-}
+void give_way_to_requests() { be_nicer_by(10); }
+void give_way_slightly() { be_nicer_by(2); }
 
 void wake_promptly() {
   if (sched_getscheduler(0) != SCHED_OTHER) return;  // The operator's choice stands.

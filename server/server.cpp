@@ -1,5 +1,7 @@
 #include "server/server.h"
 
+#include <future>
+
 #include "server/openapi.h"
 #include "server/priority.h"
 #include "server/routes.h"
@@ -14,8 +16,13 @@ Result<std::unique_ptr<Server>> Server::start(const ServerOptions& options,
   std::unique_ptr<Server> server(new Server(options, tokens));
   server->http_ = TRY(HttpServer::listen(options.address, options.tls, options.http));
   parts.run = [run = std::move(parts.run)](const scheduler::JobSpec& job) {
-    give_way_to_requests();  // The engine's threads are started from here.
-    return run(job);
+    const bool is_small = job.weight == scheduler::weight_of(scheduler::Lane::kSmall);
+    const auto run_nicely = [&] {
+      is_small ? give_way_slightly() : give_way_to_requests();
+      return run(job);
+    };
+    // On a thread of its own, since one that was made nicer cannot go back.
+    return std::async(std::launch::async, run_nicely).get();
   };
   parts.on_finish = std::bind_front(&Monitor::note_finished, &server->monitor_);
   parts.on_warning = [log = options.log](const std::string& text) {

@@ -55,6 +55,25 @@ TEST(Dispatcher, ASmallJobEndsWhileAnEndlessOneRunsAndThatOneCanBeCancelled) {
   EXPECT_EQ(runs, 100);
 }
 
+TEST(Dispatcher, AHeavierJobStartsWithoutWaitingForALighterOnesTask) {
+  Dispatcher dispatcher(1);
+  std::latch stuck(1);
+  std::latch overtaken(1);
+  const std::jthread lighter([&] {
+    JobGraph(dispatcher, {}).for_each(2, [&](size_t index, unsigned) {
+      if (index == 0) stuck.count_down();
+      overtaken.wait();
+    });
+  });
+  stuck.wait();
+  JobGraph heavier(dispatcher, {}, 8);
+  heavier.for_each(2, [&](size_t index, unsigned slot) {
+    if (index > 0) return;
+    EXPECT_EQ(slot, heavier.slots() - 1);
+    overtaken.count_down();
+  });
+}
+
 TEST(Dispatcher, AFailureEndsOnlyItsLoop) {
   Dispatcher dispatcher(2);
   JobGraph graph(dispatcher, {});
